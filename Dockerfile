@@ -1,11 +1,11 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/reproscope
 COPY requirements.txt /source/
 RUN /opt/reproscope/bin/pip install --no-cache-dir --requirement /source/requirements.txt
 COPY . /source
 RUN /opt/reproscope/bin/pip install --no-cache-dir "/source[cluster]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/reproscope /opt/reproscope
 RUN useradd --uid 10001 --create-home reproscope && install -d -o reproscope -m 700 /data
 # Kernels are compiled for the processor that runs them, so on first start, and kept in the volume.
