@@ -127,7 +127,7 @@ def collections(server: Server, browser: Browser) -> Iterator[Row]:
         page = visitor.open("/example/breast")
         visitor.finished()
         visitor.click("Change settings")
-        page.get_by_role("textbox", name="Collections").press("Backspace")
+        page.get_by_role("combobox", name="Collections").press("Backspace")
         visitor.settle()
         visitor.choose("Collections", name)
         page.keyboard.press("Escape")

@@ -109,7 +109,7 @@ class Study:
         self.profiles[self.design.session == 1] += shift
         return self.odd.furthest == 1 and self.odd.p[1] <= LEVEL
 
-    def with_shuffled_classes(self) -> "Study":
+    def with_shuffled_classes(self) -> Study:
         classes = np.random.default_rng([self.seed, 1]).permutation(self.design.classes)
         self.design = replace(self.design, classes=classes)
         return self

@@ -86,7 +86,7 @@ class Choice:
     @classmethod
     def of(
         cls, view: View, parameter: str, label: str, options: Mapping[str, str], tabs: bool = False
-    ) -> "Choice":
+    ) -> Choice:
         """At the view's value if that is an option, and else at the first."""
         value = view[parameter] if view.get(parameter) in options else next(iter(options))
         return cls(parameter, label, options, value, tabs)

@@ -38,11 +38,11 @@ class Group:
 
     title: str
     half: bool = False
-    items: list["Field | Block | Group"] = field(default_factory=list)
+    items: list[Field | Block | Group] = field(default_factory=list)
 
 
 class Form:
-    def __init__(self, lab: "Lab", answers: Mapping[str, Any]) -> None:
+    def __init__(self, lab: Lab, answers: Mapping[str, Any]) -> None:
         self.lab = lab
         self.steps: list[Group] = []
         self.values: dict[str, Any] = {}
@@ -78,7 +78,7 @@ class Form:
     def show(self, *blocks: Block) -> None:
         self._items.extend(blocks)
 
-    def load(self, source: Source) -> "Content":
+    def load(self, source: Source) -> Content:
         return self.lab.load(source)
 
     def file(self, name: str, label: str, *kinds: Kind, hint: str = "") -> Source | None:

@@ -2,6 +2,7 @@
 
 from components.blocks import Block, Bullets, Copyable, Section, Text
 from components.catalogue import PAGES
+from compute.migrations import drawable
 from data.result import Result
 from data.versions import spelled
 
@@ -16,7 +17,7 @@ def outline(kind: str, result: Result) -> list[Section]:
         Text(f"Computed with {spelled(result.versions)}.", "note"),
     ]
     return [
-        *PAGES[kind].sections(result),
+        *PAGES[kind].sections(drawable(kind, result)),
         Section("account", "What went in", lambda _: [Bullets(result.account)], folded=True),
         Section("methods", "Methods and citations", lambda _: methods, folded=True),
     ]

@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from compute.runner import Item, Output, Progress, Runner, Shared
+from compute.runner import Progress, Runner
 from data.errors import InputError
 from data.versions import current_versions, spelled
 
@@ -70,7 +70,7 @@ class ClusterRunner(Runner):
                 f"The cluster cannot run ReproScope ({error}). Install it on every machine."
             ) from error
 
-    def _outputs(
+    def _outputs[Shared, Item, Output](
         self, task: Callable[[Shared, Item], Output], shared: Shared, items: Sequence[Item]
     ) -> Iterator[Output]:
         # Unlike scattered data, a task's result is made again if its worker dies.
@@ -122,7 +122,7 @@ def _prepare(versions: str) -> None:
     threadpool_limits(1)
 
 
-def _run(item: _Sealed, held: tuple[str, Callable[[Any, Any], Output], Any]) -> Output:
+def _run[Output](item: _Sealed, held: tuple[str, Callable[[Any, Any], Output], Any]) -> Output:
     versions, task, shared = held
     _prepare(versions)
     return task(shared, item.open())

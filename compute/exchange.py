@@ -12,7 +12,7 @@ from typing import IO, Any
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from compute.analyses import parse
+from compute.migrations import stored_specification
 from compute.specification import Specification
 from data.errors import InputError, explain
 from data.reading.limits import MAX_UPLOAD_BYTES
@@ -20,9 +20,9 @@ from data.result import Result
 from data.source import Source
 from data.store.links import MAX_NOTE
 from data.store.uploads import Uploads
+from data.versions import FORMAT
 from data.wording import size
 
-FORMAT = 1
 MANIFEST = "analysis.json"
 REVISED = "The method has been revised since this was exported: numbers may differ."
 _MAX_MANIFEST_BYTES = 16 * 10**6
@@ -125,7 +125,7 @@ def _read_manifest(file: IO[bytes], name: str) -> Exported:
     if found.format > FORMAT:
         raise InputError(f"{name} was exported by a later ReproScope. Upgrade this one to open it.")
     try:
-        specification = parse(found.specification)
+        specification = stored_specification(found.specification, found.format)
     except ValidationError as error:
         raise InputError(f"{name}: {explain(error)}") from error
     note = found.note

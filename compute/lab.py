@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from compute.analyses import parse
 from compute.example import Example
 from compute.jobs import tasks
 from compute.jobs.queue import WORKERS, JobQueue
 from compute.jobs.settings import Settings
 from compute.jobs.workers import Workers, living_processes
+from compute.migrations import specification_of
 from compute.specification import Specification
 from data.content import Content
 from data.errors import InputError
@@ -103,7 +103,7 @@ class Lab:
     def resume(self, link: Link) -> None:
         if self.store.results.stage(link.key) == "complete":
             return
-        specification = parse(link.specification)
+        specification = specification_of(link)
         for source in specification.sources():
             self.store.uploads.path(source)
         self.store.disk.require_room(_SMALLEST_RESULT_BYTES)

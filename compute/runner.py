@@ -5,18 +5,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 Progress = Callable[[str, int, int], None]
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @lru_cache(1)
@@ -36,7 +32,7 @@ class Runner:
         self.progress = progress or (lambda stage, done, total: None)
         self.workers = workers or usable_cores()
 
-    def map(
+    def map[Shared, Item, Output](
         self,
         task: Callable[[Shared, Item], Output],
         shared: Shared,
@@ -52,7 +48,7 @@ class Runner:
             self.progress(stage, len(outputs), len(items))
         return outputs
 
-    def _outputs(
+    def _outputs[Shared, Item, Output](
         self, task: Callable[[Shared, Item], Output], shared: Shared, items: Sequence[Item]
     ) -> Iterator[Output]:
         with _libraries(len(sys.modules)).limit(limits=1), ThreadPoolExecutor(self.workers) as pool:

@@ -20,7 +20,7 @@ MAX_RESAMPLES = 100_000
 class Context:
     """The outside world, as an analysis sees it."""
 
-    load: Callable[[Source], "Content"]
+    load: Callable[[Source], Content]
     runner: Runner = field(default_factory=Runner)
     # remember(key, make) gives make()'s JSON value, from the cache where it can.
     remember: Callable[[str, Callable[[], Any]], Any] = lambda key, make: make()
@@ -46,7 +46,7 @@ class Specification(Frozen):
         """What was understood of the inputs, as JSON. Raises InputError where `run` would."""
         return {}
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         """Yields the estimates (`complete=False`) once they exist, then the complete result."""
         raise NotImplementedError
 
@@ -59,6 +59,16 @@ class Specification(Frozen):
 
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(_sources_in(self)))
+
+
+@dataclass(frozen=True)
+class Migration:
+    """Takes what one kind of analysis stored in one format to the next format."""
+
+    # The stored fields, as fields that ask the same question.
+    specification: Callable[[dict[str, Any]], dict[str, Any]] = lambda fields: fields
+    # The stored numbers, laid out as the views expect them. It computes no new statistic.
+    result: Callable[[Result], Result] = lambda result: result
 
 
 def method_version_of(key: str) -> int:

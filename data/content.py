@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -63,10 +63,11 @@ class GeneSets:
 
 Content = Matrix | Sheet | RankedList | GeneSets
 Load = Callable[[Source], Content]
-Wanted = TypeVar("Wanted", Matrix, Sheet, GeneSets)
 
 
-def load_as(kind: type[Wanted], source: Source, load: Load) -> Wanted:
+def load_as[Wanted: (Matrix, Sheet, GeneSets)](
+    kind: type[Wanted], source: Source, load: Load
+) -> Wanted:
     if not isinstance(content := load(source), kind):
         raise InputError(
             f"{source.name} was read as “{content.kind}”, where “{kind.kind}” is needed. Choose "

@@ -23,7 +23,7 @@ CITATIONS: dict[Collection, str] = {
 
 
 @cache
-def collection(name: Collection) -> "GeneSets":
+def collection(name: Collection) -> GeneSets:
     from data.content import GeneSets
     from data.reading import read
     from data.source import ReadOptions

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.versions import current_versions
+from data.versions import FORMAT, current_versions
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,3 +19,4 @@ class Result:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # numbers behind views; not served
     complete: bool = True  # False for estimates, whose uncertainty is still to come
     versions: dict[str, str] = field(default_factory=current_versions)
+    format: int = FORMAT  # in which it was stored

@@ -49,5 +49,5 @@ class Source(Frozen):
     name: str
     options: ReadOptions = ReadOptions()
 
-    def read_with(self, **options: Any) -> "Source":
+    def read_with(self, **options: Any) -> Source:
         return self.model_copy(update={"options": self.options.model_copy(update=options)})

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
+FORMAT = 2  # of the data folder and of exports; compute/migrations.py brings earlier ones forward
 
 
 def current_versions() -> dict[str, str]:

@@ -147,7 +147,7 @@ def run(arguments: argparse.Namespace) -> None:
     invocation.run(Agreement.model_validate(fields | invocation.chance))
 
 
-def _study(invocation: "Invocation", matrix: Path, key: str) -> dict[str, Any]:
+def _study(invocation: Invocation, matrix: Path, key: str) -> dict[str, Any]:
     given = {name: getattr(invocation.arguments, f"{name}_{key}") for name in _BY_STUDY}
     if bad := [pair for pair in given["pair"] if "=" not in pair]:
         raise InputError(f"--pair-{key} {bad[0]} should be two conditions, as in Cortex=FCTX.")
@@ -160,7 +160,7 @@ def _study(invocation: "Invocation", matrix: Path, key: str) -> dict[str, Any]:
     } | {name: given[name] for name in ("correlation", "covariates", "donor")}
 
 
-def _pathways(invocation: "Invocation") -> dict[str, Any]:
+def _pathways(invocation: Invocation) -> dict[str, Any]:
     arguments = invocation.arguments
     usual = ",".join(COLLECTIONS) if arguments.pick else "" if arguments.genes else "hallmark"
     text = usual if arguments.pathways is None else arguments.pathways

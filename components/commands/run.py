@@ -63,7 +63,7 @@ def _hash(path: Path) -> str:
     return sha256_of(path)
 
 
-def _find(source: "Source", candidates: Iterable[Path]) -> Path:
+def _find(source: Source, candidates: Iterable[Path]) -> Path:
     from data.errors import InputError
 
     for path in candidates:

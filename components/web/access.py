@@ -32,7 +32,7 @@ class Access:
     public_callbacks: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, host: str, public_url: str | None, disk: Disk) -> "Access":
+    def of(cls, host: str, public_url: str | None, disk: Disk) -> Access:
         if public_url is not None:
             if not _PUBLIC_URL.fullmatch(public_url):
                 raise InputError(

@@ -34,6 +34,7 @@ _SHELL_ENDPOINTS = {
     "_dash_assets.static",
     "health",
 }
+_REACT = "19.2.4"  # Mantine needs 19, and Dash starts with 18
 _PLOTLY = "/_dash-component-suites/plotly/package_data/plotly.min.js"
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -44,6 +45,7 @@ _INDEX = """<!DOCTYPE html>
 
 
 def create(lab: Lab, access: Access) -> dash.Dash:
+    dash._dash_renderer._set_react_version(_REACT)
     server = Flask("reproscope", static_folder=None)
     server.extensions["reproscope"] = Site(lab, access)
     server.config.update(COMPRESS_LEVEL=1, COMPRESS_STREAMS=False, SEND_FILE_MAX_AGE_DEFAULT=3600)

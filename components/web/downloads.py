@@ -13,8 +13,8 @@ from components.catalogue import EXAMPLES
 from components.outline import outline
 from components.report import laid_out, report
 from components.web.site import lab
-from compute.analyses import parse
 from compute.exchange import Exported, result_json, write_archive
+from compute.migrations import specification_of
 from compute.specification import method_version_of
 from data.result import Result
 from data.spreadsheet import to_csv
@@ -94,7 +94,7 @@ def _exported(token: str) -> Exported:
     found = lab().store.links.get(token) or abort(404, "This link leads to no result.")
     result = lab().store.results.load(found.key)
     return Exported(
-        parse(found.specification),
+        specification_of(found),
         found.title,
         found.note,
         result.versions if result else current_versions(),

@@ -1,7 +1,7 @@
 """An analysis's form: its steps, what was understood, and Run."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from pydantic import ValidationError
@@ -16,7 +16,6 @@ from compute.analyses import parse
 from data.errors import InputError
 from data.wording import shorten
 
-Made = TypeVar("Made")
 FIELDS = [({"field": ALL}, "value"), ({"switch": ALL}, "checked")]
 
 
@@ -55,7 +54,9 @@ def page(kind: str, answers: dict[str, Any]) -> list[Any]:
     ]
 
 
-def fill(ask: Callable[[Form], Made | None], answers: dict[str, Any]) -> tuple[Form, Made | None]:
+def fill[Made](
+    ask: Callable[[Form], Made | None], answers: dict[str, Any]
+) -> tuple[Form, Made | None]:
     form = Form(lab(), answers)
     try:
         made = ask(form)

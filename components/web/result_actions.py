@@ -9,7 +9,7 @@ from components.catalogue import PAGES
 from components.web.forms import open_form
 from components.web.site import download, go, href, lab, notify, required_link, site
 from components.web.widgets import action_button, data, dialog, dialog_button
-from compute.analyses import parse
+from compute.migrations import specification_of
 from compute.specification import Specification
 from data.source import Source
 from data.store.links import MAX_NOTE, MAX_TITLE, Link
@@ -125,7 +125,7 @@ def _edit(found: Link) -> html.Dialog:
 
 
 def _deleted_inputs(found: Link) -> str:
-    sources = parse(found.specification).sources()
+    sources = specification_of(found).sources()
     gone = [source.name for source in sources if not lab().store.uploads.holds(source.sha256)]
     return f"No longer in the library: {listing(gone)}." if gone else ""
 
@@ -161,7 +161,7 @@ def register(app: Dash) -> None:
             case "cancel":
                 return lab().cancel(found)
             case "copy":
-                specification = parse(found.specification)
+                specification = specification_of(found)
                 if gone := _deleted_inputs(found):
                     notify(f"{gone} The form opens without. Upload again to have the same.")
                 return open_form(specification.kind, answers_for(specification), drafts)

@@ -17,7 +17,7 @@ class Draws:
     def __len__(self) -> int:
         return max(len(self.orders), len(self.weights))
 
-    def __getitem__(self, part: slice) -> "Draws":
+    def __getitem__(self, part: slice) -> Draws:
         arrays = self.orders, self.weights
         return Draws(*(rows if len(rows) == 1 else rows[part] for rows in arrays))
 

@@ -21,7 +21,7 @@ class Edges:
     weights: np.ndarray  # studies × conditions × edges
 
     @classmethod
-    def of(cls, values: np.ndarray, bounds: np.ndarray, conditions: int, signed: bool) -> "Edges":
+    def of(cls, values: np.ndarray, bounds: np.ndarray, conditions: int, signed: bool) -> Edges:
         """`values` are one pathway's rows of the standardised networks."""
         first, second = np.triu_indices(len(values), 1)
         flat = first * len(values) + second

@@ -55,7 +55,7 @@ class LambdaKappa(Specification):
         counts, _ = parse_counts(self.table)
         return measures(counts[None]).iloc[0].to_dict()
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.agreement.kappa_analysis import analyse
 
         return analyse(self, context.runner)

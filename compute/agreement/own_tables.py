@@ -35,7 +35,7 @@ class AgreementOfTables(Specification):
         files = self.units or self.sources()[:1]
         return "λ of " + " and ".join(source.name for source in files)
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.agreement.own_tables_analysis import analyse
 
         yield analyse(self, context.load)

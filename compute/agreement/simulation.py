@@ -24,7 +24,7 @@ class SimulatedPathway:
         studies: int = 2,
         shared: float | Sequence[float] = 0.0,
         unrelated: float = 0.0,
-    ) -> "SimulatedPathway":
+    ) -> SimulatedPathway:
         """One network, changed in each condition by `shared` in the same way in every study, and
         by `unrelated` in each study's own way. Only `shared` is agreement."""
         shape = genes, _FACTORS

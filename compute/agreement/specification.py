@@ -74,7 +74,7 @@ class Agreement(Specification):
 
         return prepare(self, context.load).preview()
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.agreement.analysis import analyse
 
         return analyse(self, context)

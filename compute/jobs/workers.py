@@ -9,11 +9,9 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import pebble
-
-Outcome = TypeVar("Outcome")
 
 
 class Worker:
@@ -61,7 +59,9 @@ class Workers:
     def start(self) -> None:
         self._warm_in_background(len(self._all))
 
-    def use(self, action: Callable[[Worker], Outcome], *, coldest: bool = False) -> Outcome:
+    def use[Outcome](
+        self, action: Callable[[Worker], Outcome], *, coldest: bool = False
+    ) -> Outcome:
         """Lends an idle worker. If the action is cancelled, its process has gone on return."""
         with self._available:
             worker = self._idle.pop() if coldest else self._idle.popleft()
@@ -71,7 +71,7 @@ class Workers:
                     return action(worker)
                 except BrokenProcessPool:  # it had died before it took this work
                     return action(worker)
-            except (CancelledError, pebble.ProcessExpired):
+            except CancelledError, pebble.ProcessExpired:
                 killed = True
                 worker.kill()
                 raise

@@ -65,7 +65,7 @@ def prepare(specification: Rankings, context: Context) -> Inputs:
     items = _comparable_items(sides)
     if len(items) < MIN_SHARED:
         raise alignment.mismatch()
-    table = pd.concat(map(_named, "ab", sides), ignore_index=True)
+    table = pd.concat(map(_named, "ab", sides, strict=False), ignore_index=True)
     if len(table) * len(items) > MAX_VALUES:
         raise InputError(f"These lists hold over {MAX_VALUES:,} values. Compare fewer at a time.")
     files = [columns for side in sides for columns in side]

@@ -17,7 +17,7 @@ class Lists(NamedTuple):
     length: np.ndarray  # [list]
 
     @classmethod
-    def from_ranks(cls, ranks: np.ndarray | Sequence[np.ndarray]) -> "Lists":
+    def from_ranks(cls, ranks: np.ndarray | Sequence[np.ndarray]) -> Lists:
         rank = np.ascontiguousarray(ranks, np.int32)
         order = np.zeros_like(rank)
         items = np.arange(rank.shape[1], dtype=np.int32)

@@ -55,7 +55,7 @@ class Rankings(Specification):
 
         return prepare(self, context).description()
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.rankings.analysis import compare
 
         return compare(self, context)
@@ -84,7 +84,7 @@ class RankingsMethod(Specification):
     def title(self) -> str:
         return "How R2KS behaves, on simulated lists"
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.rankings.experiments import experiments
 
         yield experiments(self, context.runner)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CHECKS = ("odd", "drift", "swaps", "qc")
 
 
-def analyse(runs: Runs, settings: "Sessions", runner: Runner) -> Iterator[Result]:
+def analyse(runs: Runs, settings: Sessions, runner: Runner) -> Iterator[Result]:
     layout = lay_out(runs.table, settings.contrast)
     options = resolve(runs, settings.preprocessing)
     processed = preprocess(runs, options, runner)

@@ -29,7 +29,7 @@ class Effort:
     shuffles: int  # for classifiers, each of which refits every split and session
 
     @classmethod
-    def plan(cls, design: Design, mixes: int | None, splits: int, resamples: int) -> "Effort":
+    def plan(cls, design: Design, mixes: int | None, splits: int, resamples: int) -> Effort:
         """A large study needs fewer mixes for the same precision, and each takes far longer."""
         sizes = np.bincount(design.session[design.classes[design.sample] >= 0])
         share = min(_FULL_EFFORT / max((sizes**3).sum(), 1), 1)

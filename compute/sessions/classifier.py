@@ -22,7 +22,7 @@ class Classifier:
     gappy: np.ndarray  # profiles × features with gaps
 
     @classmethod
-    def of(cls, profiles: np.ndarray) -> "Classifier":
+    def of(cls, profiles: np.ndarray) -> Classifier:
         complete = ~np.isnan(profiles).any(axis=0)
         gram = np.zeros((len(profiles),) * 2)
         for columns in batches(profiles.shape[1], _TILE):

@@ -18,10 +18,10 @@ PAPER = (
 
 
 def methods(
-    settings: "Sessions",
+    settings: Sessions,
     preprocessing: str,
-    layout: "Layout",
-    effort: "Effort",
+    layout: Layout,
+    effort: Effort,
     tests: dict[int, Verdict],
 ) -> str:
     ran = {test for test, verdict in tests.items() if verdict.answer != NOT_ANSWERED}

@@ -44,7 +44,7 @@ class Files:
     sheet_name: str
 
     @classmethod
-    def read(cls, sources: Sequence[Source], samples: Source | None, load: Load) -> "Files":
+    def read(cls, sources: Sequence[Source], samples: Source | None, load: Load) -> Files:
         """Without a sheet, the matrices' own rows of labels serve as one."""
         matrices = [load_as(Matrix, source, load) for source in sources]
         names = [source.name for source in sources]

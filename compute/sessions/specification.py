@@ -46,7 +46,7 @@ class Sessions(Specification):
             "warnings": layout.warnings(),
         }
 
-    def run(self, context: Context) -> Iterator["Result"]:
+    def run(self, context: Context) -> Iterator[Result]:
         from compute.sessions.analysis import analyse
 
         yield from analyse(self._runs(context), self, context.runner)
@@ -60,7 +60,7 @@ class Sessions(Specification):
         settings = cls.model_construct(matrices=(), mixes=2, splits=3, resamples=2)
         list(analyse(small_runs(), settings, Runner()))
 
-    def _runs(self, context: Context) -> "Runs":
+    def _runs(self, context: Context) -> Runs:
         from compute.sessions.inputs import gather
         from compute.sessions.sheet import Files, label_runs
 

@@ -76,7 +76,7 @@ def _judge(
     return (TOO_SMALL, "There are too few repeats or shuffles to tell") if too_small else absent
 
 
-def noise(test: "Comparison") -> Verdict:
+def noise(test: Comparison) -> Verdict:
     answer, opening = _judge(
         test.p,
         test.too_small,
@@ -90,7 +90,7 @@ def noise(test: "Comparison") -> Verdict:
     return Verdict(answer, sentence, test.effect, test.low, test.high, test.p, test.paper_p)
 
 
-def similarity(test: "Comparison", found: float, chance: float) -> Verdict:
+def similarity(test: Comparison, found: float, chance: float) -> Verdict:
     beyond_chance = (found - chance) / (1 - chance) if chance < 1 else 0
     answer, opening = _judge(
         test.p,
@@ -139,7 +139,7 @@ def pattern(
     return Verdict(answer, sentence, effect, p=p)
 
 
-def transfer(loss: "Loss", too_small: bool, ideal: float, mixed: float) -> Verdict:
+def transfer(loss: Loss, too_small: bool, ideal: float, mixed: float) -> Verdict:
     worse = ("Yes", "A model loses accuracy in a new session")
     better = ("No, it gains", "A model does better when trained on other sessions")
     level = ("No sign of it", "No loss of accuracy in a new session was found")
@@ -161,13 +161,13 @@ def transfer(loss: "Loss", too_small: bool, ideal: float, mixed: float) -> Verdi
     return Verdict(answer, sentence, loss.effect, loss.low, loss.high, loss.p)
 
 
-def odd_sessions(odd: "OddSession") -> list[int]:
+def odd_sessions(odd: OddSession) -> list[int]:
     """Those that stand out both surely and by enough to matter, the furthest first."""
     flagged = np.flatnonzero((odd.p <= LEVEL) & (odd.excess >= _ODD_ENOUGH))
     return sorted(map(int, flagged), key=lambda session: -odd.excess[session])
 
 
-def odd_one_out(odd: "OddSession", sessions: list[str]) -> str:
+def odd_one_out(odd: OddSession, sessions: list[str]) -> str:
     flagged = odd_sessions(odd)
     first = flagged[0] if flagged else odd.furthest
     name, p = shorten(sessions[first]), odd.p[first]
@@ -184,7 +184,7 @@ def odd_one_out(odd: "OddSession", sessions: list[str]) -> str:
     return f"{listing(sessions[each] for each in flagged)} stand out. The furthest, {name}, {size}."
 
 
-def drifting(table: "pd.DataFrame", axis_title: str) -> str:
+def drifting(table: pd.DataFrame, axis_title: str) -> str:
     tested, found = table["q"].notna().sum(), table[table["q"] <= LEVEL]
     if not tested:
         return "Drift cannot be tested: too few samples were measured more than once."
@@ -197,7 +197,7 @@ def drifting(table: "pd.DataFrame", axis_title: str) -> str:
     )
 
 
-def swapped(suspects: "pd.DataFrame", recognised: float, distinct: bool) -> str:
+def swapped(suspects: pd.DataFrame, recognised: float, distinct: bool) -> str:
     doubt = (
         ""
         if distinct

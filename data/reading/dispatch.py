@@ -88,7 +88,7 @@ def _damage(name: str, what: str) -> Iterator[None]:
     """Libraries for binary formats answer a damaged file with errors of every sort."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(

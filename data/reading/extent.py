@@ -18,7 +18,7 @@ def spans_more(file: IO[bytes], title: str, cells: int) -> bool:
     try:
         archive = ZipFile(file)
         sheet = archive.open(_part(archive, title))
-    except (BadZipFile, KeyError):
+    except BadZipFile, KeyError:
         return False
     with sheet:
         text, rows, columns = sheet.read(_CHUNK_BYTES), 0, 0

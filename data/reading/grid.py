@@ -42,7 +42,7 @@ class Block:
     cells: pa.Array
 
     @classmethod
-    def of(cls, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> "Block":
+    def of(cls, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Block:
         offsets = np.cumsum([0, *map(len, rows)])
         return cls(np.array(lines), offsets, pa.array(chain.from_iterable(rows), pa.string()))
 

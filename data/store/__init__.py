@@ -7,8 +7,7 @@ from data.store.disk import Disk, read_json
 from data.store.links import Links
 from data.store.results import Results
 from data.store.uploads import Uploads
-
-FORMAT = 1
+from data.versions import FORMAT
 
 
 class Store:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from data.store.disk import Disk, now
 from data.store.records import Record, Records
+from data.versions import FORMAT
 
 MAX_TITLE = 200
 MAX_NOTE = 5000
@@ -18,6 +19,7 @@ class Link(Record):
     title: str = Field(max_length=MAX_TITLE)
     note: str = Field("", max_length=MAX_NOTE)
     example: str | None = None
+    format: int = 1  # of the specification
 
 
 class Links(Records[Link]):
@@ -25,7 +27,7 @@ class Links(Records[Link]):
         super().__init__(disk, "links", Link)
 
     def create(self, **fields: Any) -> Link:
-        return self.put(Link(id=secrets.token_hex(16), created=now(), **fields))
+        return self.put(Link(id=secrets.token_hex(16), created=now(), format=FORMAT, **fields))
 
     def revoke(self, link: Link) -> Link:
         """The old token stops working, and the result moves to a new one."""

@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,10 +18,7 @@ class Record(Frozen):
     created: str
 
 
-R = TypeVar("R", bound=Record)
-
-
-class Records(Generic[R]):
+class Records[R: Record]:
     def __init__(self, disk: Disk, name: str, model: type[R]) -> None:
         self._disk = disk
         self._folder = disk.folder(name)

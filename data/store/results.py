@@ -14,7 +14,7 @@ from data.store.disk import Disk, read_json
 
 Stage = Literal["complete", "estimates"]
 STAGES: tuple[Stage, ...] = ("complete", "estimates")
-_SMALL_FIELDS = ("summary", "account", "methods", "facts", "versions")
+_SMALL_FIELDS = ("summary", "account", "methods", "facts", "versions", "format")
 
 
 class Results:
@@ -75,7 +75,7 @@ def _write(folder: Path, result: Result) -> None:
 
 @lru_cache(maxsize=32)
 def _read(folder: Path, _modified: int) -> Result:
-    index = read_json(folder / "result.json")
+    index = {"format": 1} | read_json(folder / "result.json")
     return Result(
         **{name: index[name] for name in _SMALL_FIELDS},
         complete=folder.suffix == ".complete",

@@ -136,13 +136,13 @@ def test_bad_input_is_explained_and_the_form_keeps_the_rest(visitor, tmp_path):
     )
     expect(page.locator("#run")).to_be_disabled()
     page.reload()
-    expect(visitor.step("Study A").get_by_role("textbox").first).to_have_value(
+    expect(visitor.step("Study A").get_by_role("combobox").first).to_have_value(
         re.compile("^rnaseq")
     )
     visitor.upload("Sample sheet", BREAST / "microarray.samples.csv", within=step)
     expect(page.locator("#run")).to_be_enabled()
     visitor.click("Clear the form")
-    expect(visitor.step("Study A").get_by_role("textbox").first).to_have_value("")
+    expect(visitor.step("Study A").get_by_role("combobox").first).to_have_value("")
 
 
 def test_partial_spearman_of_pasted_genes(visitor):

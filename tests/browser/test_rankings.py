@@ -28,7 +28,7 @@ def test_from_files_to_the_genes_behind_a_cell(visitor, tmp_path):
     visitor.upload("Sample sheet", tmp_path / "tissues.csv")
     visitor.upload("Files of side B", *tmp_path.glob("*_results.csv"))
     expect(page.locator("#preview")).to_contain_text("3 against 2")
-    page.get_by_role("textbox", name="_results.csv by").click()
+    page.get_by_role("combobox", name="_results.csv by").click()
     page.get_by_role("option", name="log2FoldChange").click()
     expect(page.locator("#preview")).to_contain_text("ranked by log2FoldChange")
     visitor.choose("Rank lowest first", "liver_results.csv")
@@ -45,7 +45,7 @@ def test_from_files_to_the_genes_behind_a_cell(visitor, tmp_path):
     visitor.settle()
     view = page.evaluate("reproscope.view()")
     assert view["a"] in ("brain", "liver", "lung")
-    expect(page.get_by_role("textbox", name="List from side B")).to_have_value(view["b"])
+    expect(page.get_by_role("combobox", name="List from side B")).to_have_value(view["b"])
 
     visitor.choose("List from profiles", "liver")
     visitor.choose("List from side B", "liver_results")

@@ -11,7 +11,7 @@ ENSG00000136997\tMYC\t4518\t9\t12.345\t7
 
 
 def add_tag(visitor, label, text):
-    box = visitor.page.get_by_role("textbox", name=label)
+    box = visitor.page.get_by_role("combobox", name=label)
     box.fill(text)
     box.press("Enter")
 

@@ -44,5 +44,5 @@ def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):
     assert sorted(pd.read_csv(drift)["feature"]) == sorted(features)
 
     visitor.click("Change settings")
-    expect(page.get_by_role("textbox", name="with", exact=True)).to_have_value("healthy")
-    expect(page.get_by_role("textbox", name="Session column")).to_have_value("Batch")
+    expect(page.get_by_role("combobox", name="with", exact=True)).to_have_value("healthy")
+    expect(page.get_by_role("combobox", name="Session column")).to_have_value("Batch")

@@ -53,7 +53,7 @@ class Visitor:
 
     def choose(self, label, option, within=None):
         """From the drop-down list with this label, by typing."""
-        box = (within or self.page).get_by_role("textbox", name=label, exact=True)
+        box = (within or self.page).get_by_role("combobox", name=label, exact=True)
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()

@@ -53,7 +53,8 @@ LAYOUTS = {
     "GMT": "".join("\t".join([name, "na", *genes]) + "\n" for name, genes in SETS.items()),
     "GMT, no descriptions": "".join(",".join([n, *genes]) + "\n" for n, genes in SETS.items()),
     "Enrichr": "".join(f"{n}\t\t" + ",1.0\t".join(genes) + ",1.0\n" for n, genes in SETS.items()),
-    "GMX": "hypoxia\tcycle\nna\tna\n" + "".join(map("{}\t{}\n".format, GENES, [*GENES[4:], ""])),
+    "GMX": "hypoxia\tcycle\nna\tna\n"
+    + "".join(map("{}\t{}\n".format, GENES, [*GENES[4:], ""], strict=False)),
     "pairs": "".join(f"{name},{gene}\n" for name, gene in PAIRS),
     "pairs, genes first": "gene;pathway\n" + "".join(f"{gene};{name}\n" for name, gene in PAIRS),
 }

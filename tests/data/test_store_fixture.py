@@ -6,12 +6,13 @@ import shutil
 import pytest
 
 from components.outline import outline
-from data.store import FORMAT
 from tests.inline import Site
 from tests.make_store import FIXTURES, fingerprint
 
+RELEASED = [int(path.name.removeprefix("store-")) for path in sorted(FIXTURES.glob("store-*"))]
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+
+@pytest.mark.parametrize("version", RELEASED)
 def test_every_result_opens_whole(version, tmp_path):
     folder = shutil.copytree(FIXTURES / f"store-{version}", tmp_path / "store")
     expected, site = json.loads((folder / "fingerprints.json").read_text()), Site(folder)

@@ -1,0 +1,50 @@
+"""The one path by which links, results and exports of earlier formats come forward.
+
+It runs as they are read. What is stored is never rewritten, so a fault here can lose nothing.
+"""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from typing import Any
+
+from compute.agreement import migrations as agreement
+from compute.analyses import parse
+from compute.rankings import migrations as rankings
+from compute.sessions import migrations as sessions
+from compute.specification import Migration, Specification
+from data.result import Result
+from data.store.links import Link
+from data.versions import FORMAT
+
+# By the format that they leave, then by kind. A kind that is not listed did not change.
+MIGRATIONS: dict[int, dict[str, Migration]] = {
+    1: {
+        "agreement": agreement.FROM_FORMAT_1,
+        "rankings": rankings.FROM_FORMAT_1,
+        "sessions": sessions.FROM_FORMAT_1,
+    },
+}
+
+
+def stored_specification(fields: Mapping[str, Any], stored_format: int) -> Specification:
+    current = deepcopy(dict(fields))
+    for migration in _since(stored_format, str(fields.get("kind"))):
+        current = migration.specification(current)
+    return parse(current)
+
+
+def specification_of(link: Link) -> Specification:
+    return stored_specification(link.specification, link.format)
+
+
+def drawable(kind: str, result: Result) -> Result:
+    """The result as today's views take it. Its downloads stay as they were stored."""
+    for migration in _since(result.format, kind):
+        result = migration.result(result)
+    return result
+
+
+def _since(stored_format: int, kind: str) -> Iterator[Migration]:
+    for step in range(max(stored_format, 1), FORMAT):
+        if migration := MIGRATIONS[step].get(kind):
+            yield migration
