@@ -3,13 +3,30 @@
 All text here is plain text. Only the strings inside a figure need `theme.text`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
 
-View = Mapping[str, str]  # the query string; anyone can edit it, so fall back on unknown values
+from data.wording import shorten
+
+View = Mapping[str, str]  # the query string; anyone can edit it, so read it with `pick`
+
+
+class _CheckedView(dict[str, str]):
+    unknown: dict[str, str]  # by parameter, what is shown in place of its value
+
+
+def pick(view: View, parameter: str, options: Collection[str], default: str | None = None) -> str:
+    """The view's value if it is an option; else `default` or the first, and the section says so."""
+    wanted = view.get(parameter)
+    if wanted is not None and wanted in options:
+        return wanted
+    shown = next(iter(options)) if default is None else default
+    if wanted and isinstance(view, _CheckedView):
+        view.unknown[parameter] = options.get(shown, shown) if isinstance(options, dict) else shown
+    return shown
 
 
 @dataclass(frozen=True)
@@ -87,9 +104,7 @@ class Choice:
     def of(
         cls, view: View, parameter: str, label: str, options: Mapping[str, str], tabs: bool = False
     ) -> Choice:
-        """At the view's value if that is an option, and else at the first."""
-        value = view[parameter] if view.get(parameter) in options else next(iter(options))
-        return cls(parameter, label, options, value, tabs)
+        return cls(parameter, label, options, pick(view, parameter, options), tabs)
 
 
 @dataclass(frozen=True)
@@ -112,4 +127,12 @@ class Section:
     folded: bool = False  # shown on demand
 
     def blocks(self, view: Mapping[str, Any]) -> Sequence[Block]:
-        return self.build({key: str(view[key]) for key in self.uses if view.get(key) is not None})
+        used = _CheckedView({key: str(view[key]) for key in self.uses if view.get(key) is not None})
+        used.unknown = {}
+        blocks = self.build(used)
+        warnings = [
+            f"“{shorten(used[parameter])}” was asked for, and is not among the choices here. "
+            f"“{shorten(shown)}” is shown instead."
+            for parameter, shown in used.unknown.items()
+        ]
+        return [*(Text(warning, "warning") for warning in warnings), *blocks]

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from data.content import Content
 
 Options = Mapping[str, str] | Sequence[str]  # value: label, or values that are their own labels
+# By field name. A Source stands for its upload's id, also in a name, whose parts "-" then joins.
+Answers = dict[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Form:
         self.failed = False
         self.uploads = {upload.id: upload for upload in lab.store.uploads.all()}
         self._answers = answers
+        self._upload_ids: dict[Source, str] = {}
         self._items: list[Field | Block | Group] = []
 
     @contextmanager
@@ -87,6 +90,10 @@ class Form:
             "file", name, label, self.peek(name, None, self.uploads), hint, self._library(kinds)
         )
         return self.peek_file(name, *kinds)
+
+    def upload_id(self, source: Source) -> str:
+        """For the names of a chosen file's own fields. It outlasts renaming and corrections."""
+        return self._upload_ids[source]
 
     def peek(self, name: str, default: Any, allowed: Container[Any]) -> Any:
         """The answer to a question that is asked further down."""
@@ -190,7 +197,9 @@ class Form:
     def _source(self, key: str, kinds: Sequence[Kind]) -> Source:
         if not (self.uploads[key].description or self.uploads[key].error):
             self.uploads[key] = self.lab.read_upload(self.uploads[key])
-        return self.uploads[key].source(*kinds)
+        source = self.uploads[key].source(*kinds)
+        self._upload_ids[source] = key
+        return source
 
     def _library(self, kinds: Sequence[Kind]) -> dict[str, str]:
         """Likely files first; the rest stay on offer, since a guess at the kind can be wrong."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from components.blocks import Block, Section
-from components.form import Form
+from components.form import Answers, Form
 from compute.example import Example
 from compute.specification import Specification
 from data.result import Result
@@ -17,8 +17,7 @@ class Page:
     name: str
     question: str  # what it answers, in a sentence
     form: Callable[[Form], Specification | None]  # None while an answer is missing
-    # The form's answers that give this specification, by field name; a Source stands for a file.
-    answers: Callable[[Any], dict[str, Any]]
+    answers: Callable[[Any], Answers]  # those that give this specification
     sections: Callable[[Result], Sequence[Section]]
     preview: Callable[[dict[str, Any]], Sequence[Block]] | None = None  # of Specification.preview
     examples: Sequence[Example] = ()

@@ -50,7 +50,7 @@ def report(kind: str, result: Result, title: str, note: str, sections: Layout) -
 def _blocks(section: Section, view: Mapping[str, str]) -> Iterator[Block]:
     """Tabs become headings, one after another; other choices stay as they were made."""
     blocks = section.blocks(view)
-    tabs = next((n for n, b in enumerate(blocks) if isinstance(b, Choice) and b.tabs), None)
+    tabs = _tabs_in(blocks)
     if tabs is None:
         yield from blocks
         return
@@ -59,7 +59,12 @@ def _blocks(section: Section, view: Mapping[str, str]) -> Iterator[Block]:
     assert isinstance(choice, Choice)
     for value, label in choice.options.items():
         yield Text(label, "heading")
-        yield from section.blocks({**view, choice.parameter: value})[tabs + 1 :]
+        tab = section.blocks({**view, choice.parameter: value})
+        yield from tab[(_tabs_in(tab) or 0) + 1 :]
+
+
+def _tabs_in(blocks: Sequence[Block]) -> int | None:
+    return next((n for n, b in enumerate(blocks) if isinstance(b, Choice) and b.tabs), None)
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from components.blocks import Block, Bullets, Stat, Stats, Text
-from components.form import Form
+from components.form import Answers, Form
 from components.rankings.result import ranking_blocks
 from compute.rankings.specification import DEFAULT_DRAWS, DEFAULT_PIVOT, RankedFile, Rankings
 from compute.rankings.titles import comparisons
@@ -37,21 +37,22 @@ def ask(form: Form) -> Rankings | None:
     return None
 
 
-def answers(specification: Rankings) -> dict[str, Any]:
-    found = {name: getattr(specification, name) for name in ("mapping", "weighting", "ends")}
+def answers(specification: Rankings) -> Answers:
+    found: Answers = {
+        name: getattr(specification, name) for name in ("mapping", "weighting", "ends")
+    }
     found["pivot"] = round(100 * specification.pivot, 10)
     for side, files in (("a", specification.a), ("b", specification.b)):
         found[side] = [file.source for file in files]
-        found[f"{side}-reversed"] = [_key(side, f.source) for f in files if f.top == "lowest"]
+        found[f"{side}-reversed"] = [file.source for file in files if file.top == "lowest"]
         for file in files:
-            key = _key(side, file.source)
             found |= {
-                f"{key}-{name}": value
+                (side, file.source, name): value
                 for name, value in file
                 if name != "source" and value is not None
             }
             if column := file.source.options.score_column:
-                found[f"{key}-column"] = column
+                found[side, file.source, "column"] = column
     return found
 
 
@@ -69,10 +70,6 @@ def preview(found: dict[str, Any]) -> list[Block]:
     return [Stats(stats), *cautions, *blocks, *(notes if found["account"] else [])]
 
 
-def _key(side: str, source: Source) -> str:
-    return f"{side}-{Source(sha256=source.sha256, name=source.name).digest()[:12]}"
-
-
 def _side(form: Form, side: str, label: str, hint: str) -> list[RankedFile]:
     sources = form.files(side, label, hint=hint)
     read = {source: form.lab.inspect(source) for source in sources}
@@ -80,7 +77,9 @@ def _side(form: Form, side: str, label: str, hint: str) -> list[RankedFile]:
     files = _lists(form, side, lists) if lists else {}
     for source in sources:
         if source not in lists:
-            files[source] = _table(form, _key(side, source), source, len(sources) > 1)
+            files[source] = _table(
+                form, f"{side}-{form.upload_id(source)}", source, len(sources) > 1
+            )
     return [files[source] for source in sources]
 
 
@@ -95,20 +94,24 @@ def _lists(form: Form, side: str, read: dict[Source, dict[str, Any]]) -> dict[So
         if len(columns) > 1 and not comparisons(columns):
             label = f"Rank {listing((shorten(source.name, 40) for source in sources), 2)} by"
             column = form.select(
-                f"{_key(side, sources[0])}-column", label, columns, guess, clearable=False
+                f"{side}-{form.upload_id(sources[0])}-column",
+                label,
+                columns,
+                guess,
+                clearable=False,
             )
             if column != guess:
                 chosen |= {source: source.read_with(score_column=column) for source in sources}
     reverse = form.multiselect(
         f"{side}-reversed",
         "Rank lowest first",
-        {_key(side, source): source.name for source in read},
+        {form.upload_id(source): source.name for source in read},
         hint="As for a contrast that was taken the other way round.",
     )
     return {
         source: RankedFile(
             source=chosen.get(source, source),
-            top="lowest" if _key(side, source) in reverse else "auto",
+            top="lowest" if form.upload_id(source) in reverse else "auto",
         )
         for source in read
     }

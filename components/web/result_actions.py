@@ -134,7 +134,10 @@ def answers_for(specification: Specification) -> dict[str, Any]:
     """What fills a form so that it gives this specification again."""
     answers = PAGES[specification.kind].answers(specification)
     answers |= {"seed": specification.seed, "resamples": specification.resamples}
-    return {name: _as_answer(value) for name, value in answers.items()}
+    return {
+        name if isinstance(name, str) else "-".join(map(str, _as_answer(name))): _as_answer(value)
+        for name, value in answers.items()
+    }
 
 
 def _as_answer(value: Any) -> Any:
