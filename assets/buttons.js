@@ -17,12 +17,12 @@
   }
 
   const actions = {
+    "a.with-view": (link) => (link.search = location.search),
     "a.in-app"(link, event) {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       reproscope.open(link.href);
     },
-    "a.with-view": (link) => (link.search = location.search),
     ".back": () => history.back(),
     ".copy": copy,
     ".close": (button) => button.closest("dialog").close(),
@@ -42,7 +42,7 @@
   document.addEventListener(
     "click",
     (event) => {
-      const danger = event.target.closest(".danger");
+      const danger = event.target.closest(".danger, [data-confirm]");
       const question = danger?.dataset.confirm ?? "Delete it for good? This cannot be undone.";
       if (danger && !confirm(question)) return event.stopPropagation();
       if (event.target.matches("dialog")) event.target.close();

@@ -15,7 +15,11 @@
     }
     const order = view[`${context.name}.sort`] ?? "";
     if (order !== orderOf(api)) {
-      const state = [{ colId: order.replace(/^-/, ""), sort: order[0] === "-" ? "desc" : "asc" }];
+      const state = order.split(",").map((key, sortIndex) => ({
+        colId: key.replace(/^-/, "").replace(/%2C|%2D|%25/g, decodeURIComponent),
+        sort: key[0] === "-" ? "desc" : "asc",
+        sortIndex,
+      }));
       api.applyColumnState({ state, defaultState: { sort: null } });
     }
     // Setting a row's data again has its classes worked out again, and keeps the keyboard's place.
@@ -23,8 +27,13 @@
   }
 
   function orderOf(api) {
-    const sorted = api.getColumnState().find((column) => column.sort);
-    return sorted ? (sorted.sort === "desc" ? "-" : "") + sorted.colId : "";
+    const escaped = (name) => name.replace(/[%,]/g, encodeURIComponent).replace(/^-/, "%2D");
+    return api
+      .getColumnState()
+      .filter((column) => column.sort)
+      .sort((a, b) => a.sortIndex - b.sortIndex)
+      .map((column) => (column.sort === "desc" ? "-" : "") + escaped(column.colId))
+      .join(",");
   }
 
   // Drawing a row is also how a new grid makes itself known: its first events precede any listener.

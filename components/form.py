@@ -3,6 +3,7 @@
 It runs again after every change. An answer that the user has not touched follows its default.
 """
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from components.blocks import Block, Text
 from data.errors import InputError, explain
 from data.source import Kind, Source
+from data.wording import worksheet_name
 
 if TYPE_CHECKING:
     from compute.lab import Lab
@@ -86,9 +88,8 @@ class Form:
 
     def file(self, name: str, label: str, *kinds: Kind, hint: str = "") -> Source | None:
         """One upload, new or from the library, read as the first of `kinds` that it is."""
-        self._ask(
-            "file", name, label, self.peek(name, None, self.uploads), hint, self._library(kinds)
-        )
+        chosen = self._upload(self._answers.get(name))
+        self._ask("file", name, label, chosen, hint, self._library(kinds))
         return self.peek_file(name, *kinds)
 
     def upload_id(self, source: Source) -> str:
@@ -101,11 +102,11 @@ class Form:
         return value if isinstance(value, str | int) and value in allowed else default
 
     def peek_file(self, name: str, *kinds: Kind) -> Source | None:
-        chosen = self.peek(name, None, self.uploads)
+        chosen = self._upload(self._answers.get(name))
         return self._source(chosen, kinds) if chosen else None
 
     def files(self, name: str, label: str, *kinds: Kind, hint: str = "") -> list[Source]:
-        chosen = [key for key in self._answers.get(name) or [] if key in self.uploads]
+        chosen = list(dict.fromkeys(filter(None, map(self._upload, self._answers.get(name) or []))))
         self._ask("files", name, label, chosen, hint, self._library(kinds))
         return [self._source(key, kinds) for key in chosen]
 
@@ -194,9 +195,17 @@ class Form:
         self.values[name] = value
         return value
 
+    def _upload(self, answer: object) -> str | None:
+        """The id of the upload that was chosen. "ID#May" chooses another worksheet of one."""
+        key, _, worksheet = str(answer).partition("#")
+        if (upload := self.uploads.get(key)) is None:
+            return None
+        if worksheet:
+            upload = self.lab.store.uploads.entry_for_worksheet(upload, worksheet)
+        self.uploads[upload.id] = upload if upload.description else self.lab.read_upload(upload)
+        return upload.id
+
     def _source(self, key: str, kinds: Sequence[Kind]) -> Source:
-        if not (self.uploads[key].description or self.uploads[key].error):
-            self.uploads[key] = self.lab.read_upload(self.uploads[key])
         source = self.uploads[key].source(*kinds)
         self._upload_ids[source] = key
         return source
@@ -204,13 +213,16 @@ class Form:
     def _library(self, kinds: Sequence[Kind]) -> dict[str, str]:
         """Likely files first; the rest stay on offer, since a guess at the kind can be wrong."""
         ranked = sorted(self.uploads.values(), key=lambda upload: upload.kind not in kinds)
-        names = [upload.name for upload in ranked]
-        return {
-            upload.id: upload.name
-            + (
-                f" ({upload.created[:16].replace('T', ' ')})"
-                if names.count(upload.name) > 1
-                else ""
-            )
-            for upload in ranked
-        }
+        oldest_first = sorted(ranked, key=lambda upload: upload.created)
+        names = Counter(upload.name for upload in ranked)
+        options = {}
+        for upload in ranked:
+            when = f" ({upload.created[:16].replace('T', ' ')})" if names[upload.name] > 1 else ""
+            options[upload.id] = upload.name + when
+        for upload in {each.sha256: each for each in reversed(oldest_first)}.values():
+            entries = (each for each in ranked if each.sha256 == upload.sha256)
+            taken = {each.options.worksheet for each in entries}
+            for worksheet in upload.worksheets:
+                if worksheet not in taken:
+                    options[f"{upload.id}#{worksheet}"] = worksheet_name(upload.name, worksheet)
+        return options

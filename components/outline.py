@@ -6,6 +6,11 @@ from compute.migrations import drawable
 from data.result import Result
 from data.versions import spelled
 
+REVISION = (
+    "The method has been revised since this result was computed. Its numbers and sentences are "
+    "shown as they were, and a rerun may give others."
+)
+
 
 def summary(result: Result) -> list[Block]:
     return [Text(line, "plain" if n else "lead") for n, line in enumerate(result.summary)]

@@ -1,5 +1,6 @@
 """Sends an analysis's tasks to a Dask cluster. Data travel through Dask: no disk is shared."""
 
+import pkgutil
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -63,38 +64,52 @@ class ClusterRunner(Runner):
         self._client = client
         self._versions = spelled(current_versions())
         self.workers = self._wait_for_threads()
-        try:
-            client.run(_prepare, self._versions)
-        except ImportError as error:
-            raise InputError(
-                f"The cluster cannot run ReproScope ({error}). Install it on every machine."
-            ) from error
+        self._check_installation()
+        client.run(_prepare, self._versions)
 
     def _outputs[Shared, Item, Output](
         self, task: Callable[[Shared, Item], Output], shared: Shared, items: Sequence[Item]
     ) -> Iterator[Output]:
+        from distributed import wait
+
         # Unlike scattered data, a task's result is made again if its worker dies.
         held = self._client.submit(_Sealed((self._versions, task, shared)).open, pure=False)
         sealed = [_Sealed(item) for item in items]
         futures = deque(self._client.map(_run, sealed, [held] * len(items), pure=False))
         while futures:
             try:
-                output = futures[0].result(_CHECK_SECONDS)
+                # Only the wait has a time limit. On `result`, it would cut a slow download short.
+                wait(futures[0], _CHECK_SECONDS)
             except TimeoutError:
-                if futures[0].status == "error":
-                    raise
                 self._wait_for_threads()
-            else:
-                futures.popleft()
-                yield output
+                continue
+            if futures[0].status == "error":
+                self._check_installation()  # a worker may have joined since
+            yield futures.popleft().result()
+
+    def _check_installation(self) -> None:
+        """By a function of Python's own, which a machine without ReproScope can still run."""
+        for run in self._client.run_on_scheduler, self._client.run:
+            try:
+                run(pkgutil.resolve_name, f"{__name__}:CONNECT_SECONDS")
+            except ImportError as error:
+                raise InputError(
+                    f"The cluster cannot run ReproScope ({error}). Install it on every machine."
+                ) from error
+
+    def _running_threads(self) -> int:
+        """A worker that is short of memory pauses, and takes no task."""
+        workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+        return sum(worker["nthreads"] for worker in workers if worker["status"] == "running")
 
     def _wait_for_threads(self) -> int:
         deadline = time.monotonic() + NO_WORKER_SECONDS
-        while not (threads := sum(self._client.nthreads().values())):
+        while not (threads := self._running_threads()):
             if time.monotonic() > deadline:
                 raise InputError(
-                    f"The cluster has had no worker for {NO_WORKER_SECONDS // 60} minutes. "
-                    "Start one with “dask worker”, then run again."
+                    f"The cluster has had no worker for {NO_WORKER_SECONDS // 60} minutes, or "
+                    "only ones that are paused for lack of memory. Start one with “dask worker”, "
+                    "then run again."
                 )
             self.progress("Waiting for the cluster's workers", 0, 0)
             time.sleep(0.5)

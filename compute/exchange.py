@@ -100,6 +100,8 @@ def import_analysis(path: Path, name: str, uploads: Uploads) -> Exported:
             for source in _distinct_files(exported.specification):
                 if _member(source) in archive.namelist():
                     _add_input(archive, source, uploads, name)
+            for source in exported.specification.sources():  # one file may be read in two ways
+                uploads.entry_for(source, exact=True)
         return exported
 
 

@@ -14,15 +14,17 @@ from compute.jobs import tasks
 from compute.jobs.queue import WORKERS, JobQueue
 from compute.jobs.settings import Settings
 from compute.jobs.workers import Workers, living_processes
-from compute.migrations import specification_of
+from compute.migrations import is_revised, specification_of
+from compute.origins import origins_of
 from compute.specification import Specification
 from data.content import Content
-from data.errors import InputError
+from data.errors import InputError, explain
 from data.library import Library
 from data.reading import Unreadable
+from data.result import Result
 from data.source import Source
 from data.store.links import MAX_TITLE, Link
-from data.store.results import Stage
+from data.store.results import DamagedResult, Stage
 from data.store.uploads import Upload
 from data.wording import count, shorten
 
@@ -71,11 +73,20 @@ class Lab:
         """Reads it, after any change of name or options, and records what was found."""
         try:
             found = self.inspect(upload.model_copy(update=changes).source())
-            changes |= {"description": {k: v for k, v in found.items() if k != "preview"}}
-            changes |= {"error": None}
-        except InputError as error:
-            changes |= {"description": None, "error": str(error)}
-        return self.store.uploads.update(upload.id, **changes) or upload
+            preview, error = found["preview"], None
+            description = {name: value for name, value in found.items() if name != "preview"}
+        except (InputError, OSError, MemoryError) as refusal:
+            preview = refusal.preview if isinstance(refusal, Unreadable) else {}
+            description, error = None, explain(refusal) or str(refusal)
+        taken = preview.get("guessed", {}).get("worksheet")
+        others = tuple(w for w in preview.get("choices", {}).get("worksheet", ()) if w != taken)
+        findings = {"description": description, "error": error, "worksheets": others}
+        try:
+            return self.store.uploads.update(upload.id, **changes, **findings) or upload
+        except OSError:
+            if changes:
+                raise
+            return upload.model_copy(update=findings)  # on a full disk, it can still be deleted
 
     def delete_upload(self, upload: Upload) -> None:
         self.cache.forget(upload.sha256)  # first too, in case the server is killed in between
@@ -91,6 +102,7 @@ class Lab:
         """A new link, at which the result appears: at once, if it was ever computed."""
         labels["title"] = shorten(labels.get("title") or specification.title(), MAX_TITLE)
         labels["specification"] = specification.model_dump(mode="json")
+        labels["origins"] = origins_of(specification, self.store.uploads)
         with self._linking:
             link = self.store.links.create(key=specification.key(), **labels)
             try:
@@ -101,8 +113,12 @@ class Lab:
         return link
 
     def resume(self, link: Link) -> None:
-        if self.store.results.stage(link.key) == "complete":
-            return
+        damaged = False
+        try:
+            if (result := self.store.results.load(link.key)) and result.complete:
+                return
+        except DamagedResult:
+            damaged = True
         specification = specification_of(link)
         for source in specification.sources():
             self.store.uploads.path(source)
@@ -111,8 +127,29 @@ class Lab:
         if key != link.key:  # the method has changed since the link was made
             self.store.links.update(link.id, key=key)
             self._drop_if_unlinked(link.key)
+        elif damaged:
+            log.warning("The result %s is damaged, and is computed again", key)
+            self.store.results.delete(key)
         work = partial(tasks.analyse, self.settings, specification)
         self._queue.submit(key, work, link.id, partial(self._after_job, specification))
+
+    def rerun(self, link: Link) -> Link:
+        """By today's method, at a new link. The old result stays."""
+        return self.start(specification_of(link), title=link.title, note=link.note)
+
+    def result(self, link: Link) -> Result | None:
+        """A damaged one is computed again, if that would give the same numbers."""
+        try:
+            return self.store.results.load(link.key)
+        except DamagedResult as damage:
+            if is_revised(link):
+                raise
+            try:
+                with self._linking:
+                    self.resume(link)
+            except InputError as obstacle:
+                raise InputError(f"{damage} {obstacle}") from None
+            return None
 
     def status(self, link: Link) -> Status:
         job = self._queue.find(link.key, link.id)
@@ -150,7 +187,8 @@ class Lab:
     def open_example(self, example: Example) -> Link:
         with self._example_locks[example.slug]:
             for link in self.store.links.all():
-                if link.example == example.slug and self.status(link).state in ("done", "running"):
+                is_current = link.example == example.slug and not is_revised(link)
+                if is_current and self.status(link).state in ("done", "running"):
                     return link
             files = self.example_files(example)
             by_hash = {hashlib.sha256(content).hexdigest(): name for name, content in files.items()}

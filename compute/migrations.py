@@ -8,10 +8,11 @@ from copy import deepcopy
 from typing import Any
 
 from compute.agreement import migrations as agreement
-from compute.analyses import parse
+from compute.analyses import SPECIFICATIONS, parse
 from compute.rankings import migrations as rankings
 from compute.sessions import migrations as sessions
-from compute.specification import Migration, Specification
+from compute.specification import Migration, Specification, method_version_of
+from data.errors import InputError
 from data.result import Result
 from data.store.links import Link
 from data.versions import FORMAT
@@ -34,7 +35,19 @@ def stored_specification(fields: Mapping[str, Any], stored_format: int) -> Speci
 
 
 def specification_of(link: Link) -> Specification:
+    if not has_settings(link):
+        raise InputError("This result's settings were lost with its link. Only its numbers remain.")
     return stored_specification(link.specification, link.format)
+
+
+def has_settings(link: Link) -> bool:
+    """Format 1 kept them in the link alone, so a restored result may know only its kind."""
+    return link.specification.keys() != {"kind"}
+
+
+def is_revised(link: Link) -> bool:
+    """Whether the method has changed since its numbers were computed."""
+    return method_version_of(link.key) != SPECIFICATIONS[link.specification["kind"]].method_version
 
 
 def drawable(kind: str, result: Result) -> Result:

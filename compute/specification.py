@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, Field
 
@@ -58,7 +58,12 @@ class Specification(Frozen):
         return f"{self.kind}-{self.method_version}-{self.digest()[:40]}"
 
     def sources(self) -> list[Source]:
-        return list(dict.fromkeys(_sources_in(self)))
+        found: dict[Source, Source] = {}
+        self.with_sources(lambda source: found.setdefault(source, source))
+        return list(found)
+
+    def with_sources(self, change: Callable[[Source], Source]) -> Self:
+        return _changed(self, change)
 
 
 @dataclass(frozen=True)
@@ -71,16 +76,17 @@ class Migration:
     result: Callable[[Result], Result] = lambda result: result
 
 
+def kind_of(key: str) -> str:
+    return key.rsplit("-", 2)[0]
+
+
 def method_version_of(key: str) -> int:
     return int(key.split("-")[-2])
 
 
-def _sources_in(value: object) -> Iterator[Source]:
+def _changed(value: Any, change: Callable[[Source], Source]) -> Any:
     if isinstance(value, Source):
-        yield value
-    elif isinstance(value, BaseModel):
-        for _, part in value:
-            yield from _sources_in(part)
-    elif isinstance(value, tuple):
-        for part in value:
-            yield from _sources_in(part)
+        return change(value)
+    if isinstance(value, BaseModel):
+        return value.model_copy(update={name: _changed(part, change) for name, part in value})
+    return tuple(_changed(part, change) for part in value) if isinstance(value, tuple) else value

@@ -2,6 +2,8 @@
 
 import errno
 
+_OF_THE_MACHINE = (errno.EACCES, errno.EROFS, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+
 
 class InputError(Exception):
     """Something the user can put right. The message names the file, the place and the remedy."""
@@ -18,8 +20,18 @@ def explain(error: BaseException) -> str | None:
         message = first["msg"].removeprefix("Value error, ").removesuffix(".") + "."
         setting = next((part for part in reversed(first["loc"]) if isinstance(part, str)), None)
         return f"Setting “{setting.replace('_', ' ')}”: {message}" if setting else message
+    return machine_trouble(error)
+
+
+def machine_trouble(error: BaseException) -> str | None:
+    """The message, if the machine is at fault: the same input may well work another time."""
     if isinstance(error, MemoryError):
         return "The machine ran out of memory. Try a smaller input, or a larger machine."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if not isinstance(error, OSError):
+        return None
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "The disk is full, so nothing was saved. Free some space, then try again."
+    if error.errno in _OF_THE_MACHINE:
+        place = f" ({error.filename})" if error.filename else ""
+        return f"The system refused: {error.strerror}{place}. Put that right, then try again."
     return None

@@ -29,6 +29,12 @@ def stem(file_name: str) -> str:
     return PurePath(file_name.removesuffix(".gz")).stem or file_name
 
 
+def worksheet_name(file_name: str, worksheet: str) -> str:
+    """ "counts (May).xlsx", so that its stem tells it from the workbook's other worksheets."""
+    suffix = PurePath(file_name).suffix
+    return f"{file_name.removesuffix(suffix)} ({worksheet}){suffix}"
+
+
 def size(n_bytes: float) -> str:
     for unit, factor in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if n_bytes >= factor:

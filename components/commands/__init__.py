@@ -1,6 +1,7 @@
 """The command line. Commands import their work only when run, so that --help is instant."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -35,6 +36,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def run_command(words: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may have no λ
+        sys.stdout.reconfigure(errors="backslashreplace")
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["serve", *words]
     arguments = parser().parse_args(words)

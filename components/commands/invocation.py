@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,7 @@ from data.reading import read
 from data.result import Result
 from data.source import Kind, ReadOptions, Source
 from data.spreadsheet import to_csv
-from data.wording import listing
+from data.wording import listing, worksheet_name
 
 
 class Invocation:
@@ -31,6 +33,7 @@ class Invocation:
         self.arguments = arguments
         self.paths: dict[str, Path] = {}  # by hash
         self._named: set[Path] = set()  # also texts, and files that are copies of another
+        self._spellings = {""}  # by which --read may name an input
         self.load = cache(self._load)
         self._overrides = [_override(text) for text in getattr(arguments, "read", [])]
 
@@ -39,15 +42,23 @@ class Invocation:
         return {"seed": self.arguments.seed, "resamples": self.arguments.resamples}
 
     def source(self, path: Path, kind: Kind | None = None) -> Source:
-        """With no `kind`, the reader guesses it."""
+        """With no `kind`, the reader guesses it. "book.xlsx#May" is one worksheet."""
+        name, chosen = path.name, {}
+        workbook, _, worksheet = path.name.partition("#")
+        if not path.exists() and workbook and worksheet and path.with_name(workbook).is_file():
+            name, chosen = worksheet_name(workbook, worksheet), {"worksheet": worksheet}
+        typed, path = path, path.with_name(workbook) if chosen else path
+        spellings = {typed, path}
         if not path.is_file():
             raise InputError(f"There is no file {path}. Check the name and the folder.")
+        names = {"", name, *(each.name for each in spellings)}
         options = {"kind": kind} | {
             option: value
             for file, option, value in self._overrides
-            if file in ("", path.name) or Path(file) == path
+            if file in names or Path(file) in spellings
         }
-        source = Source(sha256=sha256_of(path), name=path.name, options=ReadOptions(**options))
+        self._spellings |= names
+        source = Source(sha256=sha256_of(path), name=name, options=ReadOptions(**options | chosen))
         self.paths[source.sha256] = path
         self._named.add(path)
         return source
@@ -71,8 +82,15 @@ class Invocation:
     def check_overrides(self, sources: list[Source]) -> None:
         names = [source.name for source in sources]
         for file, _, _ in self._overrides:
-            if file and Path(file).name not in names:
+            if Path(file).name not in self._spellings:
                 raise InputError(f"--read names {file}, but the inputs are {listing(names)}.")
+        worksheets: dict[str, str] = {}
+        for file, option, value in self._overrides:
+            if option == "worksheet" and worksheets.setdefault(file, value) != value:
+                raise InputError(
+                    f"--read gives {file or 'the files'} two worksheets. Put each after its file's "
+                    f"name instead, as in “{file or 'book.xlsx'}#{value}”."
+                )
 
     def _load(self, source: Source) -> Content:
         try:
@@ -105,8 +123,23 @@ class Invocation:
             raise InputError(
                 f"{out / clashes[0]} is an input and would be overwritten. Change --out."
             )
+        _replace_together(out, files)
+
+
+def _replace_together(folder: Path, files: dict[str, bytes]) -> None:
+    """None is replaced until all are written, so a full disk leaves the previous run whole."""
+    with tempfile.TemporaryDirectory(prefix=".reproscope-", dir=folder) as staging:
         for name, content in files.items():
-            (out / name).write_bytes(content)
+            if (folder / name).is_dir():
+                raise InputError(f"{folder / name} is a folder. Move it, or change --out.")
+            with Path(staging, name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):  # a file that was made private stays so
+                shutil.copymode(folder / name, Path(staging, name))
+        for name in files:
+            Path(staging, name).replace(folder / name)
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -6,19 +6,19 @@ import logging
 import re
 import secrets
 import socket
+from collections.abc import Container
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Response, abort, request
 
+from components.web.sign_ins import LIFETIME_SECONDS, SignIns
 from data.errors import InputError
-from data.store.disk import Disk, read_json
+from data.store.disk import Disk
 
 log = logging.getLogger(__name__)
 
-_COOKIE_SECONDS = 30 * 24 * 3600
 _PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(/[\w.~-]+)*/*", re.A | re.I)
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP", "Via")
 
@@ -27,7 +27,9 @@ _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP
 class Access:
     host: str
     public_url: str | None = None
-    key: str | None = None  # None on loopback, where there is no login
+    key: str | None = None  # None on loopback, where the owner alone is let in
+    sign_ins: SignIns | None = None
+    owners: Container[tuple[str, int]] = ()  # the addresses that the owner's connections come from
     public_endpoints: set[str] = field(default_factory=set)
     public_callbacks: set[str] = field(default_factory=set)
 
@@ -40,10 +42,11 @@ class Access:
                     "https://lab.example.org/reproscope"
                 )
             public_url = urlsplit(public_url).geturl().rstrip("/")
-        needs_key = public_url is not None or not _is_loopback(host)
-        return cls(
-            host, public_url, _stored_key(disk, disk.root / "key.json") if needs_key else None
-        )
+        if public_url is None and _is_loopback(host):
+            return cls(host)
+        if not (key := disk.read_own_json("key.json", str)):
+            disk.write_json(disk.root / "key.json", key := secrets.token_urlsafe(24))
+        return cls(host, public_url, key, SignIns(disk, key))
 
     @property
     def prefix(self) -> str:
@@ -57,10 +60,19 @@ class Access:
         return self.key is not None and _same(str(offered).strip(), self.key)
 
     def sign_in(self, response: Any) -> None:
+        if self.sign_ins:
+            self._set_cookie(response, self.sign_ins.begin(), LIFETIME_SECONDS)
+
+    def sign_out(self, response: Any) -> None:
+        if self.sign_ins:
+            self.sign_ins.end(self._cookie())
+            self._set_cookie(response, "", 0)
+
+    def _set_cookie(self, response: Any, value: str, seconds: int) -> None:
         response.set_cookie(
             self._cookie_name(),
-            self._signed("cookie"),
-            max_age=_COOKIE_SECONDS,
+            value,
+            max_age=seconds,
             path=self.prefix + "/",
             httponly=True,
             samesite="Lax",
@@ -75,6 +87,13 @@ class Access:
             )
         if self.key is None and any(name in request.headers for name in _PROXY_HEADERS):
             _refuse(403, "Behind a proxy, start ReproScope with --public-url, to give it a key.")
+        peer = request.remote_addr, int(request.environ.get("REMOTE_PORT", 0))
+        if self.key is None and peer not in self.owners and request.endpoint != "health":
+            _refuse(
+                403,
+                "This ReproScope belongs to another account on this machine. To share it, its "
+                "owner can start it with --public-url, which gives it a key.",
+            )
         if not self._is_own_origin(request.headers.get("Origin")):
             _refuse(403, "Requests from other sites are refused.")
         if not (self._is_public() or self.has_key()):
@@ -109,14 +128,15 @@ class Access:
         return _origin(origin) in {public, direct} - {""}
 
     def _cookie_is_valid(self) -> bool:
-        return _same(request.cookies.get(self._cookie_name(), ""), self._signed("cookie"))
+        return self.sign_ins is not None and self.sign_ins.holds(self._cookie())
+
+    def _cookie(self) -> str:
+        return request.cookies.get(self._cookie_name(), "")
 
     def _cookie_name(self) -> str:
+        assert self.sign_ins
         # Cookies ignore ports, so two servers on one machine need different names.
-        return f"reproscope-{self._signed('name')[:8]}"
-
-    def _signed(self, purpose: str) -> str:
-        return hmac.new(str(self.key).encode(), purpose.encode(), "sha256").hexdigest()
+        return f"reproscope-{self.sign_ins.signed('name')[:8]}"
 
 
 def protect(response: Response, script_hashes: list[str]) -> Response:
@@ -132,12 +152,6 @@ def protect(response: Response, script_hashes: list[str]) -> Response:
     response.headers["X-Robots-Tag"] = "noindex"
     response.headers.setdefault("Cache-Control", "no-store")
     return response
-
-
-def _stored_key(disk: Disk, path: Path) -> str:
-    if not path.exists():
-        disk.write_json(path, secrets.token_urlsafe(24))
-    return read_json(path)
 
 
 def _same(offered: str, secret: str) -> bool:

@@ -10,11 +10,11 @@ from flask import Blueprint, Response, abort, request, send_file
 
 from components.blocks import Table
 from components.catalogue import EXAMPLES
-from components.outline import outline
+from components.outline import REVISION, outline
 from components.report import laid_out, report
 from components.web.site import lab
 from compute.exchange import Exported, result_json, write_archive
-from compute.migrations import specification_of
+from compute.migrations import is_revised, specification_of
 from compute.specification import method_version_of
 from data.result import Result
 from data.spreadsheet import to_csv
@@ -52,7 +52,8 @@ def twin(token: str) -> Response:
 def html_report(token: str) -> Response:
     found, result = _result(token)
     kind = found.specification["kind"]
-    page = report(kind, result, found.title, found.note, laid_out(kind, result, request.args))
+    note = f"{REVISION}\n{found.note}".strip() if is_revised(found) else found.note
+    page = report(kind, result, found.title, note, laid_out(kind, result, request.args))
     return _attachment(page.encode(), "report.html")
 
 
@@ -83,7 +84,7 @@ def templates(slug: str) -> Response:
 
 def _result(token: str) -> tuple[Link, Result]:
     found = lab().store.links.get(token)
-    result = lab().store.results.load(found.key) if found else None
+    result = lab().result(found) if found else None
     if found is None or result is None:
         abort(404, "This link leads to no result, or the result is not ready.")
     return found, result
@@ -92,12 +93,11 @@ def _result(token: str) -> tuple[Link, Result]:
 def _exported(token: str) -> Exported:
     """Needs no result, so that a run that failed here can be taken to a larger machine."""
     found = lab().store.links.get(token) or abort(404, "This link leads to no result.")
-    result = lab().store.results.load(found.key)
     return Exported(
         specification_of(found),
         found.title,
         found.note,
-        result.versions if result else current_versions(),
+        lab().store.results.index(found.key).get("versions") or current_versions(),
         method_version=method_version_of(found.key),
     )
 

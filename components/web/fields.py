@@ -31,7 +31,7 @@ def steps(form: Form, scope: str = "field") -> list[html.Section]:
 def what_it_holds(upload: Upload) -> str:
     found = upload.description
     if found is None:
-        return "Could not be read" if upload.error else "From an example or an import"
+        return "Could not be read" if upload.error else "Not read yet"
     nouns = {"n_sets": "set", "n_features": "feature", "n_samples": "sample"}
     counts = [count(found[key], noun) for key, noun in nouns.items() if found.get(key)]
     return ", ".join([found["kind"].capitalize(), *counts])
@@ -101,6 +101,7 @@ def _field(field: Field, form: Form, scope: str) -> Any:
             [
                 f"{upload.name}: " if several else "",
                 what_it_holds(upload),
+                " · Its other worksheets are in the list above" if upload.worksheets else "",
                 " · ",
                 link("Check how it was read", f"/library/{upload.id}"),
             ],

@@ -8,26 +8,26 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from components.blocks import Bullets, Text
 from components.form import Form
 from components.reading import READ_OPTIONS, options_named
-from components.web import fields, render
+from components.web import fields, render, results
 from components.web.forms import changed_fields, fill
+from components.web.found import offer
 from components.web.reading_preview import corner, first_lines
 from components.web.site import go, lab, link
-from components.web.widgets import data, drop_zone, fold, heading
+from components.web.widgets import data, dialog, dialog_button, drop_zone, fold, heading
+from compute.origins import results_from
+from compute.recovery import found_files, restore_files
 from data.errors import InputError
 from data.reading import Unreadable
 from data.source import ReadOptions
 from data.store.uploads import MAX_NAME, Upload
-from data.wording import size
-
-_DELETION = (
-    "Delete this file for good? Results made from it stay, and hold numbers derived from it, "
-    "until you delete them too."
-)
+from data.wording import count, listing, size
 
 
 def page() -> list[Any]:
+    found = [f"{source.name} ({size(n)})" for source, n in found_files(lab().store).items()]
     return [
         heading("Library", "Every upload stays here, ready for the next analysis."),
+        offer("file", found, lab().store.uploads.damaged()),
         drop_zone("Drop files here, or browse", "", multiple=True),
         dcc.Store("added"),
         html.Div(_listing(), id="upload-list"),
@@ -39,12 +39,7 @@ def file_page(identifier: str) -> list[Any]:
     buttons = [
         html.Button("Back", className="button primary back"),
         html.Button("Forget my corrections", id="guess-again", className="button"),
-        html.Button(
-            "Delete for good",
-            id="delete-upload",
-            className="button danger",
-            **data(confirm=_DELETION),
-        ),
+        *_deletion(upload),
     ]
     intro = "Corrections are saved at once, and leave finished results alone."
     return [
@@ -53,6 +48,41 @@ def file_page(identifier: str) -> list[Any]:
             className="file-heading",
         ),
         html.Div(_reading(upload), id="reading", className="blocks"),
+    ]
+
+
+def _deletion(upload: Upload) -> list[Any]:
+    """With results made from the file, a dialog that lists them."""
+
+    def button(label: str, name: str, question: str) -> html.Button:
+        return html.Button(label, id=name, className="button danger", **data(confirm=question))
+
+    made = results_from(upload, lab().store)
+    shown = dcc.Store("made-from", data=[each.id for each in made])
+    question = f"Delete {upload.name} for good?"
+    if others := [u.name for u in lab().store.uploads.entries(upload.sha256) if u.id != upload.id]:
+        question += f" Its bytes stay while the library also has them as {listing(others)}."
+    if not made:
+        return [shown, button("Delete for good", "delete-upload", question)]
+    these = count(len(made), "result")
+    choices = [
+        button(
+            f"Delete the file and {these}",
+            "delete-with-results",
+            f"{question} {these} will go too.",
+        ),
+        button("Delete only the file", "delete-upload", question),
+    ]
+    return [
+        shown,
+        dialog_button("Delete for good", "deletion"),
+        dialog(
+            "deletion",
+            "Delete this file",
+            html.P("Results hold numbers derived from their inputs. These were made from it:"),
+            html.Ul([results.entry(each) for each in made], className="listing"),
+            html.Div(choices, className="row"),
+        ),
     ]
 
 
@@ -99,7 +129,7 @@ def _answers(upload: Upload) -> dict[str, Any]:
 def _reading(upload: Upload) -> list[Any]:
     try:
         preview = lab().inspect(upload.source())["preview"]
-    except InputError as error:
+    except (InputError, OSError, MemoryError) as error:
         preview = error.preview if isinstance(error, Unreadable) else {}
     form, _ = fill(partial(_ask, upload=upload, preview=preview), _answers(upload))
     return [
@@ -182,8 +212,20 @@ def register(app: Dash) -> None:
         return _reading(lab().read_upload(upload, name=name, options=options))
 
     @app.callback(
-        Input("delete-upload", "n_clicks"), State("reading-of", "data"), prevent_initial_call=True
+        Input("delete-upload", "n_clicks"),
+        Input("delete-with-results", "n_clicks", allow_optional=True),
+        State("reading-of", "data"),
+        State("made-from", "data"),
+        prevent_initial_call=True,
     )
-    def delete(_clicks: int, state: dict[str, Any]) -> None:
-        lab().delete_upload(_required(state["id"]))
+    def delete(_clicks: int, with_results: int | None, state: Any, tokens: list[str]) -> None:
+        upload = _required(state["id"])
+        for made in filter(None, map(lab().store.links.get, tokens if with_results else ())):
+            lab().delete(made)
+        lab().delete_upload(upload)
+        go("/library", replace=True)
+
+    @app.callback(Input("restore-files", "n_clicks"), prevent_initial_call=True)
+    def restore(_clicks: int) -> None:
+        restore_files(lab().store)
         go("/library", replace=True)

@@ -20,11 +20,13 @@ from dash import (
 
 from components.blocks import Section
 from components.catalogue import PAGES
-from components.outline import outline, summary
+from components.outline import REVISION, outline, summary
 from components.web import drawn, render, result_actions
 from components.web.site import href, lab, link, required_link, site
 from components.web.widgets import action_button, aria, data, empty_state, poll
 from compute.lab import Status
+from compute.migrations import has_settings, is_revised
+from data.errors import InputError
 from data.result import Result
 from data.store.links import Link
 
@@ -40,7 +42,7 @@ def page(token: str, view: dict[str, str]) -> Any:
             if site().access.has_key()
             else None,
         )
-    status = lab().status(found)
+    status = _checked_status(found)
     return [
         dcc.Store("token", data=token),
         dcc.Store("stage", data=[status.stage]),
@@ -61,9 +63,28 @@ def page(token: str, view: dict[str, str]) -> Any:
             className="result-head",
         ),
         html.P(found.note, className="caveat") if found.note else None,
+        _revision(found) if status.stage else None,
         html.Div(_status(status), id="status"),
-        html.Div(_body(found, view), id="result"),
+        html.Div(
+            _body(found, view) if status.stage or status.state == "running" else None, id="result"
+        ),
     ]
+
+
+def _checked_status(found: Link) -> Status:
+    try:
+        lab().result(found)
+    except InputError as damage:
+        return Status("failed", None, str(damage))
+    return lab().status(found)
+
+
+def _revision(found: Link) -> html.Div | None:
+    if not is_revised(found):
+        return None
+    can_rerun = site().access.has_key() and has_settings(found)
+    button = action_button("Rerun with today's method", "rerun") if can_rerun else None
+    return html.Div([html.Span(REVISION), button], className="status warning", role="note")
 
 
 def _status(status: Status) -> html.Div | None:
@@ -87,7 +108,7 @@ def _status(status: Status) -> html.Div | None:
 
 def _body(found: Link, view: dict[str, str], *, whole: bool = False) -> Any:
     """Unless `whole`, it comes with its first section drawn, and sections.js asks for the rest."""
-    result = lab().store.results.load(found.key)
+    result = lab().result(found)
     if result is None:
         return (
             dmc.Skeleton(h=320, animate=False) if lab().status(found).state == "running" else None
@@ -143,9 +164,11 @@ def register(app: Dash) -> None:
         State("token", "data"),
         prevent_initial_call=True,
     )
-    def redraw(view: dict[str, Any], identifier: dict[str, str], token: str) -> Any:
+    def redraw(view: dict[str, Any] | None, identifier: dict[str, str], token: str) -> Any:
+        if view is None:  # the section was replaced as it asked, and its successor asks for itself
+            return no_update
         found = required_link(token)
-        result = lab().store.results.load(found.key)
+        result = lab().result(found)
         if result is None:
             return no_update
         sections = outline(found.specification["kind"], result)

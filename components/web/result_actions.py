@@ -3,17 +3,18 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, State, html
+from dash import Dash, Input, State, dcc, html, set_props
 
 from components.catalogue import PAGES
 from components.web.forms import open_form
 from components.web.site import download, go, href, lab, notify, required_link, site
 from components.web.widgets import action_button, data, dialog, dialog_button
-from compute.migrations import specification_of
-from compute.specification import Specification
+from compute.origins import inputs_of, reopened
 from data.source import Source
 from data.store.links import MAX_NOTE, MAX_TITLE, Link
 from data.wording import listing
+
+_REVOCATION = "Revoke this link? It stops working for everyone who has it. This cannot be undone."
 
 
 def toolbar(found: Link) -> html.Div:
@@ -59,7 +60,9 @@ def _share(found: Link) -> html.Dialog:
             [
                 html.Button("Copy link", className="button primary copy"),
                 _report(found, "button"),
-                action_button("Revoke this link", "revoke") if access.has_key() else None,
+                action_button("Revoke this link", "revoke", confirm=_REVOCATION)
+                if access.has_key()
+                else None,
             ],
             className="row",
         ),
@@ -114,6 +117,8 @@ def _edit(found: Link) -> html.Dialog:
             resize="vertical",
             inputProps=limits[1],
         ),
+        dcc.Store("edited", data={"title": found.title, "note": found.note}),
+        html.Div(id="clash", role="alert"),
         html.Div(
             [
                 action_button("Save", "save", "primary"),
@@ -125,26 +130,47 @@ def _edit(found: Link) -> html.Dialog:
 
 
 def _deleted_inputs(found: Link) -> str:
-    sources = specification_of(found).sources()
+    sources = inputs_of(found)
     gone = [source.name for source in sources if not lab().store.uploads.holds(source.sha256)]
     return f"No longer in the library: {listing(gone)}." if gone else ""
 
 
-def answers_for(specification: Specification) -> dict[str, Any]:
-    """What fills a form so that it gives this specification again."""
-    answers = PAGES[specification.kind].answers(specification)
+def _change_settings(found: Link, drafts: Any) -> None:
+    """Opens the form as it was filled in."""
+    now = reopened(found, lab().store.uploads)
+
+    def as_answer(value: Any) -> Any:
+        if isinstance(value, Source):
+            return now.upload_ids.get(value)
+        return [as_answer(part) for part in value] if isinstance(value, list | tuple) else value
+
+    specification, answers = now.specification, {}
+    for name, value in PAGES[specification.kind].answers(specification).items():
+        field = name if isinstance(name, str) else "-".join(map(str, as_answer(name)))
+        answers[field] = as_answer(value)
     answers |= {"seed": specification.seed, "resamples": specification.resamples}
-    return {
-        name if isinstance(name, str) else "-".join(map(str, _as_answer(name))): _as_answer(value)
-        for name, value in answers.items()
-    }
+    notices = []
+    if gone := _deleted_inputs(found):
+        notices.append(f"{gone} The form opens without. Upload again to have the same.")
+    if now.corrected:
+        notices.append(
+            f"The form follows the Library's later corrections to {listing(now.corrected)}."
+        )
+    if notices:
+        notify(" ".join(notices), "yellow")
+    open_form(specification.kind, answers, drafts)
 
 
-def _as_answer(value: Any) -> Any:
-    if isinstance(value, Source):
-        upload = lab().store.uploads.entry_for(value)
-        return upload and upload.id
-    return [_as_answer(part) for part in value] if isinstance(value, list | tuple) else value
+def _save(found: Link, before: dict[str, str], title: str, note: str) -> bool:
+    after = {"title": title.strip() or before["title"], "note": note}
+    if clashes := lab().store.links.edit(found, before, after):
+        theirs = "\n".join(f"Their {name}: {text}" for name, text in clashes.items())
+        message = (
+            f"Not saved: someone else has saved meanwhile.\n{theirs}\nSave again to replace that."
+        )
+        set_props("clash", {"children": html.P(message, className="warning")})
+        set_props("edited", {"data": before | clashes})
+    return not clashes
 
 
 def register(app: Dash) -> None:
@@ -153,10 +179,13 @@ def register(app: Dash) -> None:
         State("token", "data", allow_optional=True),
         State("title", "value", allow_optional=True),
         State("note", "value", allow_optional=True),
+        State("edited", "data", allow_optional=True),
         State("drafts", "data"),
         prevent_initial_call=True,
     )
-    def act(pressed: dict[str, str], token: str | None, title: str, note: str, drafts: Any) -> None:
+    def act(
+        pressed: dict[str, str], token: str | None, title: str, note: str, edited: Any, drafts: Any
+    ) -> None:
         if token is None:
             return None
         found = required_link(token)
@@ -164,10 +193,7 @@ def register(app: Dash) -> None:
             case "cancel":
                 return lab().cancel(found)
             case "copy":
-                specification = specification_of(found)
-                if gone := _deleted_inputs(found):
-                    notify(f"{gone} The form opens without. Upload again to have the same.")
-                return open_form(specification.kind, answers_for(specification), drafts)
+                return _change_settings(found, drafts)
             case "delete":
                 lab().delete(found)
                 return go("/results", replace=True)
@@ -175,6 +201,9 @@ def register(app: Dash) -> None:
                 lab().resume(found)
             case "revoke":
                 found = lab().revoke(found)
+            case "rerun":
+                return go(f"/r/{lab().rerun(found).id}")
             case "save":
-                lab().store.links.update(found.id, title=title.strip() or found.title, note=note)
+                if not _save(found, edited, title, note):
+                    return None
         return go(f"/r/{found.id}{pressed['query']}", replace=True)

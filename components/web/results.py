@@ -1,13 +1,17 @@
 """Every result in the lab, with search, and the import of an exported analysis."""
 
+from collections import defaultdict
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
 from components.catalogue import PAGES
-from components.web.site import lab, link
+from components.web.found import offer
+from components.web.site import go, lab, link
 from components.web.widgets import aria, drop_zone, heading
+from compute.origins import inputs_of
+from compute.recovery import found_results, restore_results
 from data.store.links import Link
 from data.wording import shorten
 
@@ -18,6 +22,7 @@ _STATES = {"done": "", "running": "Running", "failed": "Failed", "stopped": "Not
 def page() -> list[Any]:
     return [
         heading("Results", "Every analysis stays here until you delete it."),
+        offer("result", list(found_results(lab().store).values()), lab().store.links.damaged()),
         dmc.TextInput(
             id="find-result",
             placeholder="Search titles, notes and file names",
@@ -35,11 +40,15 @@ def _listing(query: str) -> Any:
     if not everything:
         return html.P(["No results yet. ", link("Open an example or start an analysis", "/"), "."])
     words = query.casefold().split()
-    found = [each for each in everything if all(word in _searchable(each) for word in words)]
+    names: dict[str, str] = defaultdict(str)
+    for upload in lab().store.uploads.all() if words else ():
+        names[upload.sha256] += f" {upload.name}"
+    texts = ((each, _searchable(each, names) if words else "") for each in everything)
+    found = [each for each, text in texts if all(word in text for word in words)]
     if not found:
         return html.P("No result matches. Try fewer words.")
     return [
-        html.Ul([_entry(each) for each in found[:_MOST_SHOWN]], className="listing"),
+        html.Ul([entry(each) for each in found[:_MOST_SHOWN]], className="listing"),
         html.P(
             f"The newest {_MOST_SHOWN} of {len(found):,}. Search for the rest.", className="note"
         )
@@ -48,18 +57,14 @@ def _listing(query: str) -> Any:
     ]
 
 
-def _searchable(each: Link) -> str:
-    return f"{each.title} {each.note} {each.created[:10]} {_names(each.specification)}".casefold()
+def _searchable(each: Link, names: dict[str, str]) -> str:
+    """With each input's name as it was then, and as it is now."""
+    inputs = (source.name + names[source.sha256] for source in inputs_of(each))
+    parts = [each.title, each.note, each.created[:10], each.specification["kind"], *inputs]
+    return " ".join(parts).casefold()
 
 
-def _names(value: Any) -> str:
-    if isinstance(value, dict):
-        parts = [value.get("kind"), value.get("name"), *map(_names, value.values())]
-        return " ".join(part for part in parts if isinstance(part, str))
-    return " ".join(map(_names, value)) if isinstance(value, list) else ""
-
-
-def _entry(each: Link) -> html.Li:
+def entry(each: Link) -> html.Li:
     facts = [
         PAGES[each.specification["kind"]].name,
         each.created[:16].replace("T", " ") + " UTC",
@@ -76,3 +81,8 @@ def register(app: Dash) -> None:
     )
     def search(query: str | None) -> Any:
         return _listing(query or "")
+
+    @app.callback(Input("restore-results", "n_clicks"), prevent_initial_call=True)
+    def restore(_clicks: int) -> None:
+        restore_results(lab().store)
+        go("/results", replace=True)

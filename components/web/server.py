@@ -7,13 +7,15 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import ExitStack
 
 import waitress
 from filelock import FileLock, Timeout
 
 from components.web.access import Access
 from components.web.application import create
-from components.web.uploads import MAX_REQUEST_BYTES
+from components.web.owner import Listener
+from components.web.uploads import MAX_REQUEST_BYTES, PIECE_BYTES
 from compute.jobs.settings import Settings
 from compute.lab import Lab
 from data.errors import InputError
@@ -31,9 +33,14 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
         raise InputError(
             f"Another ReproScope is using {settings.folder}. Stop it, or choose another --data-dir."
         ) from None
-    with ownership, _listen(host, port) as listener:
+    with ownership, ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
         lab.tidy()
+        lab.store.disk.hold_temporary_files()
         access = Access.of(host, public_url, lab.store.disk)
+        if access.key is None:
+            listener = stack.enter_context(Listener(listener))
+            access.owners = listener.owners
         server = waitress.create_server(
             create(lab, access).server,
             sockets=[listener],
@@ -42,7 +49,9 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
             connection_limit=500,
             max_request_body_size=MAX_REQUEST_BYTES,
             recv_bytes=2**20,
-            outbuf_overflow=2**30,  # never through a temporary file, so pages outlive a full disk
+            # Never through a temporary file, so that pages and refusals outlive a full disk.
+            inbuf_overflow=2 * PIECE_BYTES,
+            outbuf_overflow=2**30,
             clear_untrusted_proxy_headers=False,  # `Access` looks for them, and trusts none
             ident="ReproScope",
         )

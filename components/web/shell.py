@@ -2,9 +2,10 @@
 
 import logging
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, remount
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, remount, set_props
 
 from components.catalogue import EXAMPLES, PAGES
 from components.web import forms, home, library, result, results
@@ -78,14 +79,14 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def route(address: dict[str, Any], drafts: dict[str, Any] | None) -> tuple[Any, Any]:
-        parts = address["path"].removeprefix(site().access.prefix).strip("/").split("/")
+        parts = _parts(address)
         try:
             page = _page(parts, address["view"], drafts or {})
         except InputError as error:
             page = empty_state("This cannot be opened", str(error), link("Home", "/", "button"))
         # Has plotly load while a page is being read, rather than when its result is waited for.
         early_plot = None if parts[0] == "r" else html.Div(dcc.Graph(), hidden=True)
-        return remount(html.Div([html.Div(page), early_plot])), _menu(parts[0])
+        return remount(html.Div([html.Div(page), early_plot])), _menu(parts)
 
     @app.callback(
         Output("key", "error"),
@@ -99,8 +100,25 @@ def register(app: Dash) -> None:
         if not site().access.accepts(key):
             return "That is not this server's key."
         site().access.sign_in(ctx.response)
-        go(address["path"].removeprefix(site().access.prefix), replace=True)
+        go(_wanted(_parts(address), address["view"]), replace=True)
         return None
+
+    @app.callback(Input("sign-out", "n_clicks"), prevent_initial_call=True)
+    def sign_out(clicks: int | None) -> None:
+        if clicks:
+            site().access.sign_out(ctx.response)
+            set_props("drafts", {"data": None})
+            go("/")
+
+
+def _parts(address: dict[str, Any]) -> list[str]:
+    return address["path"].removeprefix(site().access.prefix).strip("/").split("/")
+
+
+def _wanted(parts: list[str], view: dict[str, str]) -> str:
+    """The page that signing in was for. With no empty part, it cannot name another host."""
+    path = "/".join(quote(part) for part in parts[parts[0] == "sign-in" :] if part)
+    return f"/{path}?{urlencode(view)}".removesuffix("?")
 
 
 def _page(parts: list[str], view: dict[str, str], drafts: dict[str, Any]) -> Any:
@@ -111,6 +129,9 @@ def _page(parts: list[str], view: dict[str, str], drafts: dict[str, Any]) -> Any
     match parts:
         case [""]:
             return home.page()
+        case ["sign-in", *_]:
+            go(_wanted(parts, view), replace=True)
+            return heading("You are signed in", "")
         case ["library"]:
             return library.page()
         case ["library", identifier]:
@@ -127,16 +148,17 @@ def _page(parts: list[str], view: dict[str, str], drafts: dict[str, Any]) -> Any
     )
 
 
-def _menu(current: str) -> list[html.A]:
+def _menu(parts: list[str]) -> list[Any]:
     if not site().access.has_key():
-        return [link("Sign in", "/")]
+        return [link("Sign in", "/sign-in" + _wanted(parts, {}), "with-view")]
     entries = {kind: page.name for kind, page in PAGES.items() if page.parent is None}
     entries |= {"results": "Results", "library": "Library"}
-    current = (current in PAGES and PAGES[current].parent) or current
-    return [
+    current = (parts[0] in PAGES and PAGES[parts[0]].parent) or parts[0]
+    links = [
         link(name, f"/{path}", **aria(current="page" if path == current else "false"))
         for path, name in entries.items()
     ]
+    return [*links, html.Button("Sign out", id="sign-out") if site().access.key else None]
 
 
 def _sign_in_page() -> html.Div:

@@ -51,7 +51,7 @@ def go(path: str, *, replace: bool = False) -> None:
     set_props("go", {"data": {"href": href(path), "replace": replace}})
 
 
-def notify(message: str) -> None:
+def notify(message: str, colour: str = "red") -> None:
     """From a callback, tells the user of a problem."""
-    notice = {"action": "show", "message": message, "color": "red", "autoClose": 12_000}
+    notice = {"action": "show", "message": message, "color": colour, "autoClose": 12_000}
     set_props("notices", {"sendNotifications": [notice]})

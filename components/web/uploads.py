@@ -21,7 +21,8 @@ from data.wording import size
 log = logging.getLogger(__name__)
 routes = Blueprint("uploads", __name__, url_prefix="/api")
 
-MAX_REQUEST_BYTES = 32 * 2**20  # upload.js sends 8 MiB at a time
+PIECE_BYTES = 8 * 2**20  # as upload.js sends them
+MAX_REQUEST_BYTES = 4 * PIECE_BYTES
 _ABANDONED_SECONDS = 600
 
 

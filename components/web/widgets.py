@@ -33,9 +33,9 @@ def copy_button(label: str, text: str) -> html.Button:
     return html.Button(label, className="button small copy", **data(text=text))
 
 
-def action_button(label: str, action: str, style: str = "") -> html.Button:
+def action_button(label: str, action: str, style: str = "", **marks: str) -> html.Button:
     """A press reaches the `pressed` store, even if the button is redrawn meanwhile."""
-    return html.Button(label, className=f"button {style}", **data(action=action))
+    return html.Button(label, className=f"button {style}", **data(action=action, **marks))
 
 
 def dialog(name: str, title: str, *children: Any) -> html.Dialog:

@@ -9,7 +9,6 @@ a change to a function in another one.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from compute.agreement.lanes import (
     WIDTH,
@@ -21,8 +20,9 @@ from compute.agreement.lanes import (
     times,
     transpose,
 )
+from compute.kernel import kernel
 
-_compiled: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_compiled: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 
 NOTHING_LEFT = 1e-9  # of a squared length of 1, once covariates are regressed out
 _NO_SPREAD = 1e-11  # a variance of edges that is only rounding

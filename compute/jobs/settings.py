@@ -18,4 +18,4 @@ class Settings:
         return Store(self.folder, self.quota_bytes)
 
     def cache(self) -> Cache:
-        return Cache(self.folder / "cache", self.cache_bytes)
+        return Cache(self.folder / "cache" / "reproscope-derived", self.cache_bytes)

@@ -1,5 +1,6 @@
 """What worker processes do."""
 
+import multiprocessing
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +40,7 @@ def analyse(settings: Settings, specification: Specification) -> None:
     with _context(settings, _reporter(folders.cache, key)) as context:
         context.runner.progress("Reading the inputs", 0, 0)
         for result in specification.run(context):
-            folders.store.results.save(key, result)
+            folders.store.results.save(key, result, specification.model_dump(mode="json"))
 
 
 def preview(settings: Settings, specification: Specification) -> dict[str, Any]:
@@ -48,6 +49,7 @@ def preview(settings: Settings, specification: Specification) -> dict[str, Any]:
 
 
 def read_source(settings: Settings, source: Source) -> dict[str, Any]:
+    _open(settings).store.uploads.path(source)  # damage can be mended, so it is not remembered
     try:
         content = _open(settings).library.load(source)
     except InputError as error:  # returned, so that a large bad file is not read again
@@ -61,6 +63,8 @@ def read_source(settings: Settings, source: Source) -> dict[str, Any]:
 @cache
 def _open(settings: Settings) -> _Folders:
     store, cache = settings.store(), settings.cache()
+    if multiprocessing.parent_process():
+        store.disk.hold_temporary_files()
     return _Folders(store, cache, Library(store.uploads, cache))
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from compute.kernel import kernel
 from compute.rankings.hypergeometric import greatest_surprise
 from compute.rankings.lists import Lists
 from compute.rankings.scoring import Scoring
@@ -71,7 +71,7 @@ def cut_offs(longest: int) -> np.ndarray:
     return np.array(cuts[:-1], np.int64)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _walk_pairs(
     lists: Lists,
     values: np.ndarray,
@@ -105,7 +105,7 @@ def _walk_pairs(
         sums[2, pair] = _distance(values[a], values[b], -1.0 if opposite else 1.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _overlap_curve(
     order_a: np.ndarray, rank_b: np.ndarray, n: int, opposite: bool, curve: np.ndarray
 ) -> None:
@@ -121,7 +121,7 @@ def _overlap_curve(
         curve[k] = overlap
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _distance(a: np.ndarray, b: np.ndarray, sign: float) -> float:
     squares, finite = 0.0, 0
     for item in range(len(a)):

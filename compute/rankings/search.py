@@ -18,9 +18,9 @@ All of the search is in this file, since numba's cache does not notice a change 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from compute.kernel import kernel
 from compute.rankings.lists import ABSENT, Lists
 
 LANES = 8  # the compiled loop over a strip's blocks takes this many at a time
@@ -83,7 +83,7 @@ def shared_order(
     return n, room[0], room[1], room[2], room[3]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def search_pairs(
     lists: Lists,
     pairs: np.ndarray,

@@ -1,8 +1,8 @@
 """Distances between whole profiles. One matrix of them serves Tests 1 and 2."""
 
 import numpy as np
-from numba import njit
 
+from compute.kernel import kernel
 from compute.runner import Runner
 from compute.sessions.design import batches
 from compute.sessions.options import Distance
@@ -62,13 +62,13 @@ def _strip(padded: np.ndarray, rows: slice) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _gap(a: np.float32, b: np.float32) -> np.float32:
     difference = abs(a - b)
     return difference if difference > 0 else np.float32(0)  # NaN fails the comparison
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})
+@kernel(fastmath={"reassoc", "nsz"})
 def _add_absolute(x: np.ndarray, first: int, sums: np.ndarray) -> None:
     """Four rows against two at a time, so that each value loaded is used several times."""
     for start in range(0, x.shape[1], _FEATURES):

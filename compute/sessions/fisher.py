@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from compute.kernel import kernel
 from compute.runner import Runner
 from compute.sessions.classes import MIN_PER_CLASS, session_samples
 from compute.sessions.design import Design, Unanswerable, batches, shuffle_within
@@ -86,7 +86,7 @@ def _score_features(
     return np.concatenate(by_feature, axis=2), by_mix
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+@kernel(error_model="numpy", fastmath={"contract"})
 def _score(
     x: np.ndarray,
     present: np.ndarray,

@@ -14,10 +14,10 @@ every two blocks count equally on both sides: an incomplete design cannot then f
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 from scipy.special import gammaln, stdtr
 
 from compute.inference import LEVEL
+from compute.kernel import kernel
 from compute.runner import Runner
 from compute.sessions.design import Design, Unanswerable, batches, shuffle_within
 from compute.sessions.uncertainty import margin, ratio, upper_p
@@ -151,7 +151,7 @@ def _matched_sums(pairs: _Pairs, relabellings: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_pairs(
     distances: np.ndarray,
     first: np.ndarray,

@@ -1,7 +1,8 @@
 """A linear support vector machine, for very many small fits that share one Gram matrix."""
 
 import numpy as np
-from numba import njit
+
+from compute.kernel import kernel
 
 COST = 100.0  # C, for training data scaled to a total variance of 1
 TOLERANCE = 1e-3  # on the optimality conditions, as in scikit-learn
@@ -11,7 +12,7 @@ _INDEX = (1 << _INDEX_BITS) - 1
 _FLAT = 1e-12  # stands in for no curvature
 _RIDGE = 1e-8
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+_kernel = kernel(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 
 def decision_values(

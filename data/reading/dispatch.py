@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from data.content import Content, Matrix
-from data.errors import InputError
+from data.errors import InputError, machine_trouble
 from data.reading import Unreadable
 from data.reading.body import no_rows
 from data.reading.grid import Grid, Report
@@ -88,9 +88,9 @@ def _damage(name: str, what: str) -> Iterator[None]:
     """Libraries for binary formats answer a damaged file with errors of every sort."""
     try:
         yield
-    except InputError, MemoryError:
-        raise
     except Exception as error:
+        if isinstance(error, InputError) or machine_trouble(error):
+            raise
         raise InputError(
             f"{name} could not be read as {what}: it may be damaged or protected "
             f"({shorten(str(error))}). Save it again, or export the table as CSV."

@@ -41,15 +41,18 @@ def _messages(
     root: h5py.File, name: str, layer: str | None, id_column: str | None
 ) -> Iterator[dict[str, Any]]:
     _refuse_outside_data(root, name)
-    layers = {"X": "X", "raw": "raw/X"} | {n: f"layers/{n}" for n in root.get("layers", ())}
-    choices = [title for title, place in layers.items() if place in root]
+    layers = {title: place for title, place in {"X": "X", "raw": "raw/X"}.items() if place in root}
+    for title in root.get("layers", ()):  # no name has a slash, so these cannot clash in turn
+        layers[f"layers/{title}" if title in layers else title] = f"layers/{title}"
+    choices = list(layers)
     if not choices or not all(isinstance(root.get(key), h5py.Group) for key in ("obs", "var")):
         raise InputError(
             f"{name} is an HDF5 file, but not an h5ad file of anndata 0.7 or later. "
             "Write it with a current anndata, or export the matrix as CSV."
         )
     layer = choices[0 if layer is None else choose(choices, layer, "layer", name)]
-    node, obs, var = root[layers[layer]], root["obs"], root["raw/var" if layer == "raw" else "var"]
+    place = layers[layer]
+    node, obs, var = root[place], root["obs"], root["raw/var" if place == "raw/X" else "var"]
     height, width = map(int, node.attrs["shape"] if isinstance(node, h5py.Group) else node.shape)
     limits.check(height * width, limits.MAX_CELLS, "numbers", name)
     limits.check(max(height, width), limits.MAX_ROWS, "rows or columns", name)

@@ -11,7 +11,7 @@ from typing import IO
 
 from xopen import xopen
 
-from data.errors import InputError
+from data.errors import InputError, machine_trouble
 from data.reading import limits
 from data.wording import listing
 
@@ -26,21 +26,29 @@ def unpacked(path: Path, name: str) -> Iterator[IO[bytes]]:
         file: IO[bytes] = stack.enter_context(path.open("rb"))
         limits.check(path.stat().st_size, limits.MAX_UPLOAD_BYTES, "bytes", name)
         for _ in range(2):  # a .gz file that a browser or a mail program packed again
-            try:
-                if (packed := _packed_stream(file, name)) is None:
-                    break
+            with _damage(name):
+                packed = _packed_stream(file, name)
+            if packed is None:
+                break
+            with packed:
                 source, file = file, stack.enter_context(tempfile.TemporaryFile())
-                with packed:
+                with _damage(name):
                     _copy(packed, source, file, name)
-            except InputError:
-                raise
-            except Exception as error:  # each codec has errors of its own
-                raise InputError(
-                    f"{name} could not be unpacked: it is damaged or cut short ({error}). "
-                    "Download or compress it again."
-                ) from None
         file.seek(0)
         yield file
+
+
+@contextmanager
+def _damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each codec has errors of its own
+        if isinstance(error, InputError) or machine_trouble(error):
+            raise
+        raise InputError(
+            f"{name} could not be unpacked: it is damaged or cut short ({error}). "
+            "Download or compress it again."
+        ) from None
 
 
 def _copy(packed: IO[bytes], source: IO[bytes], target: IO[bytes], name: str) -> None:

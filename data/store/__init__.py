@@ -1,9 +1,15 @@
-"""Keeps uploads, results and links for good, in plain formats."""
+"""Keeps uploads, results and links for good, in plain formats.
 
+Only a user's request deletes one. What has lost its record is kept, and can be restored.
+"""
+
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
+from data.cache import drop_cache_of_format_1
 from data.errors import InputError
-from data.store.disk import Disk, read_json
+from data.store.disk import Disk
 from data.store.links import Links
 from data.store.results import Results
 from data.store.uploads import Uploads
@@ -14,13 +20,12 @@ class Store:
     def __init__(self, folder: Path, quota_bytes: int | None = None) -> None:
         self.folder = folder
         self.disk = Disk(folder, quota_bytes)
-        marker = folder / "store.json"
-        if not marker.exists():
-            self.disk.write_json(marker, {"format": FORMAT})
-        elif (found := read_json(marker)["format"]) > FORMAT:
+        marker = self.disk.read_own_json("store.json", dict[Literal["format"], int]) or {}
+        self._format = marker.get("format")
+        if (self._format or 0) > FORMAT:
             raise InputError(
-                f"The data folder {folder} has format {found}, and this ReproScope reads up to "
-                f"{FORMAT}. Upgrade ReproScope, or choose another folder with --data-dir."
+                f"The data folder {folder} has format {self._format}, and this ReproScope reads up "
+                f"to {FORMAT}. Upgrade ReproScope, or choose another folder with --data-dir."
             )
         self.uploads = Uploads(self.disk)
         self.results = Results(self.disk)
@@ -30,7 +35,12 @@ class Store:
         """Removes what a killed server left unfinished. Call it before any work starts."""
         for path in list(self.disk.staging.iterdir()):
             self.disk.remove(path)
-        if self.uploads.intact():
-            self.uploads.drop_unlisted()
-        if self.links.intact():
-            self.results.keep_only({link.key for link in self.links.all()})
+        self.results.drop_replaced_estimates()
+        if self._format != FORMAT:
+            drop_cache_of_format_1(self.folder / "cache")
+            with suppress(OSError):  # a full disk must not keep its owner from freeing it
+                self.disk.write_json(self.folder / "store.json", {"format": FORMAT})
+
+    def unlinked_results(self) -> list[str]:
+        """Their keys."""
+        return sorted(self.results.keys() - {link.key for link in self.links.all()})

@@ -1,17 +1,23 @@
 """Writes that happen whole or not at all, within a quota."""
 
 import json
+import logging
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from data.errors import InputError
 from data.wording import size
+
+log = logging.getLogger(__name__)
 
 
 def now() -> str:
@@ -45,6 +51,10 @@ class Disk:
         finally:
             shutil.rmtree(path, ignore_errors=True)
 
+    def hold_temporary_files(self) -> None:
+        """This process's. The system's folder for them may be small, or not writable."""
+        tempfile.tempdir = str(self.staging)
+
     def drop_scratch(self, living: Callable[[], Container[int | None]]) -> None:
         """Removes what killed processes were writing."""
         found = list(self.staging.glob("*.scratch"))  # first, as a process may start meanwhile
@@ -64,6 +74,24 @@ class Disk:
             (scratch / target.name).touch(mode=0o600)
             (scratch / target.name).write_text(json.dumps(value), encoding="utf-8")
             self.publish(scratch / target.name, target)
+
+    def read_own_json(self, name: str, shape: Any) -> Any:
+        """None if it is missing or damaged. Whatever a damaged one holds is kept beside it."""
+        path = self.root / name
+        try:
+            return TypeAdapter(shape).validate_python(read_json(path), strict=True)
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            raise InputError(
+                f"{path} is not ReproScope's. Move it, or choose another folder with --data-dir."
+            ) from None
+        except ValueError:
+            log.warning("%s is damaged, and is made anew", path)
+            with suppress(OSError):
+                if path.stat().st_size:
+                    path.rename(path.with_suffix(f".damaged-{secrets.token_hex(4)}"))
+            return None
 
     def remove(self, target: Path) -> None:
         """Works on a full disk. A folder moves away first, so that half of one is never seen."""

@@ -44,9 +44,10 @@ class Records[R: Record]:
         found = filter(None, (self.get(path.stem) for path in self._folder.glob("*.json")))
         return sorted(found, key=lambda record: record.created, reverse=True)
 
-    def intact(self) -> bool:
-        """If not, a file that seems unused may belong to a record that can still be mended."""
-        return all(self.get(path.stem) for path in self._folder.glob("[!.]*.json"))
+    def damaged(self) -> list[str]:
+        """The records that cannot be read, by their place in the data folder."""
+        paths = self._folder.glob("[0-9a-f]" * 32 + ".json")
+        return [f"{path.parent.name}/{path.name}" for path in paths if not self.get(path.stem)]
 
     def put(self, record: R) -> R:
         self._disk.write_json(self._folder / f"{record.id}.json", record.model_dump(mode="json"))
@@ -55,7 +56,8 @@ class Records[R: Record]:
     def update(self, identifier: str, **changes: Any) -> R | None:
         with self._lock:
             record = self.get(identifier)
-            return record and self.put(self._model(**{**dict(record), **changes}))
+            changed = record and self._model(**{**dict(record), **changes})
+            return self.put(changed) if changed and changed != record else record
 
     def delete(self, record: R) -> None:
         with self._lock:

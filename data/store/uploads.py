@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +12,7 @@ from data.hashing import sha256_of
 from data.source import Digest, Kind, ReadOptions, Source
 from data.store.disk import Disk, now
 from data.store.records import Record, Records
+from data.wording import worksheet_name
 
 MAX_NAME = 200
 
@@ -23,6 +24,7 @@ class Upload(Record):
     options: ReadOptions = ReadOptions()
     description: dict[str, Any] | None = None  # what reading found, if it has succeeded
     error: str | None = None
+    worksheets: tuple[str, ...] = ()  # of a workbook, those that this entry does not read
 
     @property
     def kind(self) -> Kind | None:
@@ -43,7 +45,7 @@ class Uploads(Records[Upload]):
         """Moves a file from the staging folder into the library."""
         source = Source(sha256=sha256_of(staged), name=name.strip()[:MAX_NAME] or "unnamed")
         with self._keeping(staged, source.sha256):
-            same = (u for u in self.all() if (u.sha256, u.name) == (source.sha256, source.name))
+            same = (u for u in self.entries(source.sha256) if u.name == source.name)
             return next(same, None) or self._list(source)
 
     def add_stream(self, stream: IO[bytes], source: Source, size: int) -> None:
@@ -57,58 +59,88 @@ class Uploads(Records[Upload]):
                     f"{source.name} is not the file that was exported: its hash differs."
                 )
             with self._keeping(scratch / "upload", source.sha256):
-                self.entry_for(source)
+                self.entry_for(source, exact=True)
 
     def holds(self, sha256: Digest) -> bool:
         return (self._files / sha256).exists()
 
     def path(self, source: Source) -> Path:
+        """Of bytes that are still those that were uploaded."""
         if not self.holds(source.sha256):
             raise InputError(f"{source.name} is not in the library. Upload it, then try again.")
+        if not self._is_sound(source.sha256):
+            raise InputError(
+                f"The library's copy of {source.name} is damaged: it has changed since it was "
+                "uploaded. Upload the file again, which mends it."
+            )
         return self._files / source.sha256
 
-    def entry_for(self, source: Source) -> Upload | None:
-        """One that reads the file as `source` does, made if need be; None if the file is gone."""
+    def entries(self, sha256: Digest) -> list[Upload]:
+        return [upload for upload in self.all() if upload.sha256 == sha256]
+
+    def entry_for(self, source: Source, *, exact: bool = False) -> Upload | None:
+        """The one most like `source`, made if need be; None if the file is gone.
+
+        An `exact` one reads the file just as `source` does.
+        """
         with self._lock:
             if not self.holds(source.sha256):
                 return None
-            alike = [
-                upload
-                for upload in self.all()
-                if (upload.sha256, upload.options) == (source.sha256, source.options)
-            ]
-            if not alike:
-                return self._list(source)
-            return max(alike, key=lambda upload: upload.name == source.name)
+            entries = self.entries(source.sha256)
+            entries = [each for each in entries if not exact or each.options == source.options]
+            return most_like(source, entries) or self._list(source)
+
+    def entry_for_worksheet(self, workbook: Upload, worksheet: str) -> Upload:
+        """Each worksheet that is used has an entry, with corrections of its own."""
+        with self._lock:
+            same = (u for u in self.entries(workbook.sha256) if u.options.worksheet == worksheet)
+            name = worksheet_name(workbook.name, worksheet)
+            options = ReadOptions(worksheet=worksheet)
+            source = Source(sha256=workbook.sha256, name=name, options=options)
+            return next(same, None) or self._list(source)
+
+    def unlisted(self) -> dict[Digest, int]:
+        """The sizes of the files that no record names, as after a partial restore."""
+        with self._lock:
+            listed = {upload.sha256 for upload in self.all()}
+            paths = self._files.glob("[0-9a-f]" * 64)
+            return {path.name: path.stat().st_size for path in paths if path.name not in listed}
 
     def delete(self, record: Upload) -> None:
         with self._lock:
             super().delete(record)
-            self._drop_if_unlisted(record.sha256)
-
-    def drop_unlisted(self) -> None:
-        listed = {upload.sha256 for upload in self.all()}
-        for path in self._files.glob("[0-9a-f]" * 64):
-            if path.name not in listed:
-                path.unlink()
+            if not self.entries(record.sha256):
+                self._disk.remove(self._files / record.sha256)
 
     @contextmanager
     def _keeping(self, staged: Path, sha256: Digest) -> Iterator[None]:
-        """The bytes stay only if they are listed meanwhile."""
+        """New bytes stay only if they are listed meanwhile."""
         with self._lock:
-            if not self.holds(sha256):
+            is_new = not self.holds(sha256)
+            if is_new or not self._is_sound(sha256):
                 self._disk.publish(staged, self._files / sha256)
             try:
                 yield
             except BaseException:
-                self._drop_if_unlisted(sha256)
+                if is_new:
+                    self._disk.remove(self._files / sha256)
                 raise
 
-    def _drop_if_unlisted(self, sha256: Digest) -> None:
-        if all(upload.sha256 != sha256 for upload in self.all()):
-            self._disk.remove(self._files / sha256)
+    def _is_sound(self, sha256: Digest) -> bool:
+        return sha256_of(self._files / sha256) == sha256
 
     def _list(self, source: Source) -> Upload:
         fields = dict(source) | {"name": source.name[:MAX_NAME]}
-        size = self.path(source).stat().st_size
+        size = (self._files / source.sha256).stat().st_size
         return self.put(Upload(id=secrets.token_hex(16), created=now(), size=size, **fields))
+
+
+def most_like(source: Source, uploads: Iterable[Upload]) -> Upload | None:
+    """Of those that hold its bytes."""
+
+    def likeness(upload: Upload) -> tuple[bool, ...]:
+        ours, wanted = upload.options, source.options
+        same_table = (ours.worksheet, ours.layer) == (wanted.worksheet, wanted.layer)
+        return same_table, upload.name == source.name, ours == wanted
+
+    return max((u for u in uploads if u.sha256 == source.sha256), key=likeness, default=None)

@@ -1,0 +1,70 @@
+"""Which uploads a result was made from, whatever they have been called or told since."""
+
+from dataclasses import dataclass
+
+from compute.migrations import has_settings, specification_of
+from compute.specification import Specification
+from data.source import Source
+from data.store import Store
+from data.store.links import Link, Origin
+from data.store.uploads import Upload, Uploads, most_like
+
+_SET_BY_FORMS = ("kind", "score_column")
+
+
+@dataclass(frozen=True)
+class Reopened:
+    specification: Specification  # with its inputs as the library now names and reads them
+    upload_ids: dict[Source, str]  # of those that it still has
+    corrected: list[str]  # the names of those that it now reads differently
+
+
+def origins_of(specification: Specification, uploads: Uploads) -> dict[str, Origin]:
+    listed = uploads.all()
+    return {
+        source.digest(): Origin(upload=upload.id, options=upload.options)
+        for source in specification.sources()
+        if (upload := most_like(source, listed))
+    }
+
+
+def inputs_of(link: Link) -> list[Source]:
+    return specification_of(link).sources() if has_settings(link) else []
+
+
+def reopened(link: Link, uploads: Uploads) -> Reopened:
+    upload_ids: dict[Source, str] = {}
+    corrected: dict[str, None] = {}
+
+    def as_now(source: Source) -> Source:
+        origin = link.origins.get(source.digest())
+        upload = (origin and uploads.get(origin.upload)) or uploads.entry_for(source)
+        if upload is None:
+            return source
+        # Without a record, an option that the library leaves unset is taken as the form's own.
+        then = origin.options if origin and origin.upload == upload.id else source.options
+        changes = {
+            name: value
+            for name, value in upload.options
+            if value != getattr(then, name) and (value or origin or name not in _SET_BY_FORMS)
+        }
+        now = source.read_with(**changes).model_copy(update={"name": upload.name})
+        upload_ids[now] = upload.id
+        if now.options != source.options:
+            corrected[upload.name] = None
+        return now
+
+    return Reopened(specification_of(link).with_sources(as_now), upload_ids, list(corrected))
+
+
+def results_from(upload: Upload, store: Store) -> list[Link]:
+    """Where the file has several entries, those of this one."""
+    entries = store.uploads.entries(upload.sha256)
+
+    def is_this(link: Link, source: Source) -> bool:
+        origin = link.origins.get(source.digest())
+        recorded = (entry for entry in entries if origin and entry.id == origin.upload)
+        entry = next(recorded, None) or most_like(source, entries)
+        return source.sha256 == upload.sha256 and entry is not None and entry.id == upload.id
+
+    return [link for link in store.links.all() if any(is_this(link, s) for s in inputs_of(link))]
