@@ -1,20 +1,8 @@
-"""ReproScope's entry point. Importing it does nothing, since worker processes import it."""
+"""Starts ReproScope from a checkout, as the `reproscope` command does once it is installed."""
 
-import gc
 import sys
 
-
-def main() -> int:
-    from components.commands import run_command
-
-    # Libraries make a million objects that never become garbage. Looking through them, again and
-    # again and once more at exit, would be much of a small analysis's time.
-    gc.set_threshold(200_000)
-    try:
-        return run_command(sys.argv[1:])
-    finally:
-        gc.freeze()
-
+from reproscope.__main__ import main
 
 if __name__ == "__main__":
     sys.exit(main())

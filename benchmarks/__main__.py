@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks import interfaces, page
-from compute.analyses import SPECIFICATIONS
+from reproscope.compute.analyses import SPECIFICATIONS
 from tests.browser.visitor import launch
 
 PARTS = {"page": page.main, "interfaces": interfaces.main}

@@ -12,13 +12,13 @@ from scipy.special import ndtr
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_seconds, print_table
-from compute.agreement import preservation
-from compute.agreement.analysis import warm_up
-from compute.agreement.estimates import estimate
-from compute.agreement.matrices import assumed_variance, preservation_matrices
-from compute.agreement.networks import Group, standardise
-from compute.agreement.uncertainty import uncertainty
-from compute.runner import Runner
+from reproscope.compute.agreement import preservation
+from reproscope.compute.agreement.analysis import warm_up
+from reproscope.compute.agreement.estimates import estimate
+from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.networks import Group, standardise
+from reproscope.compute.agreement.uncertainty import uncertainty
+from reproscope.compute.core.runner import Runner
 
 SAMPLES = [[125, 108, 94, 82], [130, 135, 130, 135]]
 GENES, PATHWAYS, RESAMPLES = 9071, 287, 1000

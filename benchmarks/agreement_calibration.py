@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 
 from benchmarks.timing import print_table
-from compute.agreement import draws, preservation
-from compute.agreement.chance import against_chance
-from compute.agreement.intervals import sample_interval
-from compute.agreement.matrices import assumed_variance, preservation_matrices
-from compute.agreement.networks import Group, Networks, standardise
-from compute.agreement.pairing import pairing
-from compute.agreement.simulation import SimulatedPathway
-from compute.runner import Runner
+from reproscope.compute.agreement import draws, preservation
+from reproscope.compute.agreement.chance import against_chance
+from reproscope.compute.agreement.intervals import sample_interval
+from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.networks import Group, Networks, standardise
+from reproscope.compute.agreement.pairing import pairing
+from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.core.runner import Runner
 
 CONDITIONS = (2, 3, 4, 10)
 SHUFFLES, RESAMPLES = 99, 200

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.agreement import GENES, PATHWAYS, SAMPLES
-from compute.example import BUNDLE
+from reproscope.compute.core.example import BUNDLE
 
 Arguments = list[str | Path]
 rng = np.random.default_rng(7)

@@ -16,15 +16,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import peak_bytes, print_table
-from compute.agreement import preservation
-from compute.agreement.analysis import warm_up
-from compute.agreement.estimates import estimate
-from compute.agreement.matrices import assumed_variance, preservation_matrices
-from compute.agreement.networks import Group, Networks, standardise
-from compute.agreement.uncertainty import uncertainty
-from compute.cluster import open_runner
-from compute.runner import Runner
-from data.gene_sets import COLLECTIONS, collection
+from reproscope.compute.agreement import preservation
+from reproscope.compute.agreement.analysis import warm_up
+from reproscope.compute.agreement.estimates import estimate
+from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.networks import Group, Networks, standardise
+from reproscope.compute.agreement.uncertainty import uncertainty
+from reproscope.compute.cluster import open_runner
+from reproscope.compute.core.runner import Runner
+from reproscope.data.gene_sets import COLLECTIONS, collection
 from tests.cluster import cluster
 
 TISSUES, SAMPLES, GENES, PATHWAYS, RESAMPLES = 50, 100, 12_000, 6_000, 1_000

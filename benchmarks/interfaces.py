@@ -19,9 +19,9 @@ from playwright.sync_api import Browser
 from benchmarks.cases import Arguments, cases
 from benchmarks.page import first_figure, warm_server
 from benchmarks.timing import peak_bytes, print_table
-from compute.analyses import parse
-from compute.specification import Context
-from data.reading import read
+from reproscope.compute.analyses import parse
+from reproscope.compute.core.specification import Context
+from reproscope.data.reading import read
 from tests.browser.visitor import Visitor
 from tests.server import ROOT, Server
 

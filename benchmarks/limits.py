@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.agreement import limit
 from benchmarks.timing import best_seconds, print_table
-from compute.rankings.lists import Lists, all_pairs
-from compute.rankings.r2ks import r2ks
-from compute.rankings.scoring import Scoring
-from compute.runner import Runner
-from compute.sessions.distances import distance_matrix
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.rankings.lists import Lists, all_pairs
+from reproscope.compute.rankings.r2ks import r2ks
+from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.sessions.distances import distance_matrix
 
 rng = np.random.default_rng(0)
 

@@ -19,10 +19,10 @@ import numpy as np
 import psutil
 
 from benchmarks.timing import print_table
-from components.blocks import Choice, Section, Table
-from components.catalogue import EXAMPLES
-from components.outline import outline
-from data.store import Store
+from reproscope.components.catalogue import EXAMPLES
+from reproscope.components.core.blocks import Choice, Section, Table
+from reproscope.components.outline import outline
+from reproscope.data.store import Store
 from tests.caller import Caller
 from tests.server import Server, eventually
 from tests.studies import endless

@@ -15,7 +15,7 @@ import psutil
 from playwright.sync_api import Browser
 
 from benchmarks.timing import best_seconds, print_table
-from components.catalogue import EXAMPLES
+from reproscope.components.catalogue import EXAMPLES
 from tests.browser.visitor import Visitor
 from tests.server import ROOT, Server
 

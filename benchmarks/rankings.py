@@ -8,12 +8,12 @@ import numpy as np
 from numba import njit
 
 from benchmarks.timing import best_seconds, print_table
-from compute.rankings.batches import score_pairs
-from compute.rankings.lists import Lists, all_pairs, rank_scores
-from compute.rankings.r2ks import r2ks
-from compute.rankings.scoring import Scoring, position_weights
-from compute.rankings.specification import DEFAULT_PIVOT
-from compute.runner import Runner, usable_cores
+from reproscope.compute.core.runner import Runner, usable_cores
+from reproscope.compute.rankings.batches import score_pairs
+from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.r2ks import r2ks
+from reproscope.compute.rankings.scoring import Scoring, position_weights
+from reproscope.compute.rankings.specification import DEFAULT_PIVOT
 
 GENES = 20_000
 CASES = [  # weighting, the correlation of the scores, the speed-up aimed at

@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import print_table
-from compute.jobs.settings import Settings
-from data.library import Library
-from data.reading import dispatch  # noqa: F401  (imports are not timed, on either side)
+from reproscope.compute.jobs.settings import Settings
+from reproscope.data.library import Library
+from reproscope.data.reading import dispatch  # noqa: F401  (imports are not timed, on either side)
 
 # What the file is, its rows and columns, how a value is written, and pandas' options for it.
 CASES = [

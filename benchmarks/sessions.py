@@ -13,20 +13,20 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import best_seconds, print_table
-from compute.runner import Runner
-from compute.sessions.accuracy import session_accuracies
-from compute.sessions.classes import held_out
-from compute.sessions.classifier import Classifier
-from compute.sessions.design import Design, draw_mixes
-from compute.sessions.distances import distance_matrix
-from compute.sessions.fisher import fisher_scores
-from compute.sessions.generalisation import generalisation
-from compute.sessions.simulate import simulate_profiles
-from compute.sessions.specification import Sessions
-from compute.sessions.svm import COST
-from compute.specification import Context
-from data.content import Matrix, Sheet
-from data.source import Source
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.core.specification import Context
+from reproscope.compute.sessions.accuracy import session_accuracies
+from reproscope.compute.sessions.classes import held_out
+from reproscope.compute.sessions.classifier import Classifier
+from reproscope.compute.sessions.design import Design, draw_mixes
+from reproscope.compute.sessions.distances import distance_matrix
+from reproscope.compute.sessions.fisher import fisher_scores
+from reproscope.compute.sessions.generalisation import generalisation
+from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.specification import Sessions
+from reproscope.compute.sessions.svm import COST
+from reproscope.data.content import Matrix, Sheet
+from reproscope.data.source import Source
 
 MIXES, SPLITS, SHUFFLES = 1000, 30, 199
 Rows = Iterator[list[str]]

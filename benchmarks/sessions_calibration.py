@@ -13,20 +13,20 @@ from typing import Any
 import numpy as np
 
 from benchmarks.timing import print_table
-from compute.inference import LEVEL, q_values
-from compute.runner import Runner
-from compute.sessions.accuracy import Accuracies, accuracy_p, session_accuracies
-from compute.sessions.classifier import Classifier
-from compute.sessions.design import Unanswerable
-from compute.sessions.distances import comparable_features, distance_matrix
-from compute.sessions.drift import Drift, drift
-from compute.sessions.fisher import fisher_scores
-from compute.sessions.generalisation import Loss, Target, generalisation
-from compute.sessions.matched import Comparison, profile_similarity, session_noise
-from compute.sessions.odd_session import OddSession, odd_session
-from compute.sessions.simulate import simulate_profiles
-from compute.sessions.swaps import find_swaps, shift_free_distances
-from compute.sessions.verdicts import either_p
+from reproscope.compute.core.inference import LEVEL, q_values
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.accuracy import Accuracies, accuracy_p, session_accuracies
+from reproscope.compute.sessions.classifier import Classifier
+from reproscope.compute.sessions.design import Unanswerable
+from reproscope.compute.sessions.distances import comparable_features, distance_matrix
+from reproscope.compute.sessions.drift import Drift, drift
+from reproscope.compute.sessions.fisher import fisher_scores
+from reproscope.compute.sessions.generalisation import Loss, Target, generalisation
+from reproscope.compute.sessions.matched import Comparison, profile_similarity, session_noise
+from reproscope.compute.sessions.odd_session import OddSession, odd_session
+from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.swaps import find_swaps, shift_free_distances
+from reproscope.compute.sessions.verdicts import either_p
 
 FEATURES, SHUFFLES, MIXES, SPLITS = 60, 199, 12, 12
 FIT_SHUFFLES = 79  # the fewest that the classifiers get in any study

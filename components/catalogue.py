@@ -1,13 +1,12 @@
 """Every analysis's page, in the order they are offered."""
 
-from components.agreement import pages as agreement
-from components.rankings import pages as rankings
-from components.sessions import pages as sessions
+from reproscope.components.agreement.page import PAGE as AGREEMENT
+from reproscope.components.kappa.page import PAGE as KAPPA
+from reproscope.components.rankings.page import PAGE as RANKINGS
+from reproscope.components.rankings_method.page import PAGE as RANKINGS_METHOD
+from reproscope.components.sessions.page import PAGE as SESSIONS
+from reproscope.components.tables.page import PAGE as TABLES
 
-_ALL = [
-    *agreement.PAGES,
-    *rankings.PAGES,
-    *sessions.PAGES,
-]
+_ALL = [AGREEMENT, TABLES, KAPPA, RANKINGS, RANKINGS_METHOD, SESSIONS]
 PAGES = {page.kind: page for page in _ALL}
 EXAMPLES = {example.slug: example for page in _ALL for example in page.examples}

@@ -1,10 +1,10 @@
 """The parts of a result, in the order that both the page and the report show them."""
 
-from components.blocks import Block, Bullets, Copyable, Section, Text
-from components.catalogue import PAGES
-from compute.migrations import drawable
-from data.result import Result
-from data.versions import spelled
+from reproscope.components.catalogue import PAGES
+from reproscope.components.core.blocks import Block, Bullets, Copyable, Section, Text
+from reproscope.compute.migrations import drawable
+from reproscope.data.result import Result
+from reproscope.data.versions import spelled
 
 REVISION = (
     "The method has been revised since this result was computed. Its numbers and sentences are "

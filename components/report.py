@@ -14,12 +14,12 @@ import orjson
 import pandas as pd
 from markupsafe import Markup
 
-from components import theme
-from components.blocks import Block, Choice, Section, Table, Text
-from components.catalogue import PAGES
-from components.outline import outline, summary
-from data.result import Result
-from data.spreadsheet import to_csv
+from reproscope.components.catalogue import PAGES
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Choice, Section, Table, Text
+from reproscope.components.outline import outline, summary
+from reproscope.data.result import Result
+from reproscope.data.spreadsheet import to_csv
 
 MAX_ROWS = 10_000  # of one table; its CSV holds as many
 
@@ -69,20 +69,20 @@ def _tabs_in(blocks: Sequence[Block]) -> int | None:
 
 @cache
 def _template() -> jinja2.Template:
-    assets = files("assets")
+    assets = files("reproscope.assets")
     plotly = find_spec("plotly")  # importing it would take longer than the whole report
     assert plotly and plotly.origin
     scripts = [
         (Path(plotly.origin).parent / "package_data" / "plotly.min.js").read_text("utf-8"),
         (assets / "save_figure.js").read_text("utf-8"),
-        (files("components") / "report.js").read_text("utf-8"),
+        (files("reproscope.components") / "report.js").read_text("utf-8"),
     ]
     hashes = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"json": _json, "rows": _rows, "csv": _csv}
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.from_string(
-        (files("components") / "report.html").read_text("utf-8"),
+        (files("reproscope.components") / "report.html").read_text("utf-8"),
         globals={
             "style": Markup((assets / "base.css").read_text("utf-8")),
             "scripts": [Markup(script) for script in scripts],

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from compute.agreement.kappa import LambdaKappa
-from compute.agreement.own_tables import AgreementOfTables
-from compute.agreement.specification import Agreement
-from compute.rankings.specification import Rankings, RankingsMethod
-from compute.sessions.specification import Sessions
-from compute.specification import Specification
-from data.errors import InputError
+from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.core.specification import Specification
+from reproscope.compute.kappa.specification import LambdaKappa
+from reproscope.compute.rankings.specification import Rankings
+from reproscope.compute.rankings_method.specification import RankingsMethod
+from reproscope.compute.sessions.specification import Sessions
+from reproscope.compute.tables.specification import AgreementOfTables
+from reproscope.data.errors import InputError
 
 _ALL: list[type[Specification]] = [
     Agreement,

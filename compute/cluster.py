@@ -11,9 +11,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from compute.runner import Progress, Runner
-from data.errors import InputError
-from data.versions import current_versions, spelled
+from reproscope.compute.core.runner import Progress, Runner
+from reproscope.data.errors import InputError
+from reproscope.data.versions import current_versions, spelled
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 600  # time for a batch system to start one
@@ -24,7 +24,7 @@ _CHECK_SECONDS = 2
 def open_runner(scheduler: str | None, progress: Progress | None = None) -> Iterator[Runner]:
     """This machine's cores, or the cluster at `scheduler`."""
     if scheduler is None:
-        from compute.compiling import announced
+        from reproscope.compute.core.compiling import announced
 
         runner = Runner(progress)
         with announced(runner.progress):

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
-from compute.agreement import migrations as agreement
-from compute.analyses import SPECIFICATIONS, parse
-from compute.rankings import migrations as rankings
-from compute.sessions import migrations as sessions
-from compute.specification import Migration, Specification, method_version_of
-from data.errors import InputError
-from data.result import Result
-from data.store.links import Link
-from data.versions import FORMAT
+from reproscope.compute.agreement import migrations as agreement
+from reproscope.compute.analyses import SPECIFICATIONS, parse
+from reproscope.compute.core.specification import Migration, Specification, method_version_of
+from reproscope.compute.rankings import migrations as rankings
+from reproscope.compute.sessions import migrations as sessions
+from reproscope.data.errors import InputError
+from reproscope.data.result import Result
+from reproscope.data.store.links import Link
+from reproscope.data.versions import FORMAT
 
 # By the format that they leave, then by kind. A kind that is not listed did not change.
 MIGRATIONS: dict[int, dict[str, Migration]] = {

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from compute.migrations import has_settings, specification_of
-from compute.specification import Specification
-from data.source import Source
-from data.store import Store
-from data.store.links import Link, Origin
-from data.store.uploads import Upload, Uploads, most_like
+from reproscope.compute.core.specification import Specification
+from reproscope.compute.migrations import has_settings, specification_of
+from reproscope.data.source import Source
+from reproscope.data.store import Store
+from reproscope.data.store.links import Link, Origin
+from reproscope.data.store.uploads import Upload, Uploads, most_like
 
 _SET_BY_FORMS = ("kind", "score_column")
 

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
-from compute.analyses import SPECIFICATIONS
-from compute.migrations import stored_specification
-from compute.origins import inputs_of
-from compute.specification import kind_of
-from data.errors import InputError
-from data.source import Source
-from data.store import Store
-from data.store.links import MAX_TITLE
-from data.wording import shorten
+from reproscope.compute.analyses import SPECIFICATIONS
+from reproscope.compute.core.specification import kind_of
+from reproscope.compute.migrations import stored_specification
+from reproscope.compute.origins import inputs_of
+from reproscope.data.errors import InputError
+from reproscope.data.source import Source
+from reproscope.data.store import Store
+from reproscope.data.store.links import MAX_TITLE
+from reproscope.data.wording import shorten
 
 
 def found_results(store: Store) -> dict[str, str]:

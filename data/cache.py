@@ -15,8 +15,8 @@ from typing import IO, Any
 import diskcache
 import numpy as np
 
-from data.hashing import sha256_of
-from data.versions import VERSION
+from reproscope.data.hashing import sha256_of
+from reproscope.data.versions import VERSION
 
 log = logging.getLogger(__name__)
 _DERIVED = "derived"

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from data.errors import InputError
-from data.source import Kind, Source
+from reproscope.data.errors import InputError
+from reproscope.data.source import Kind, Source
 
 # JSON for the page: the table's top-left corner ("columns", "roles", "rows"), the number of columns
 # in each role ("tally"), the file's first lines as they stand ("lines"), the preview of a matrix's

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from data.content import GeneSets
+    from reproscope.data.content import GeneSets
 
 Collection = Literal["hallmark", "reactome", "wikipathways", "go_bp"]
 COLLECTIONS: dict[Collection, str] = {
@@ -24,9 +24,9 @@ CITATIONS: dict[Collection, str] = {
 
 @cache
 def collection(name: Collection) -> GeneSets:
-    from data.content import GeneSets
-    from data.reading import read
-    from data.source import ReadOptions
+    from reproscope.data.content import GeneSets
+    from reproscope.data.reading import read
+    from reproscope.data.source import ReadOptions
 
     path = Path(__file__).parent / "bundle" / "gene_sets" / f"{name}.gmt.gz"
     sets = read(path, path.name, ReadOptions(kind="gene sets"))

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from data.cache import Cache
-from data.content import Content, Matrix, Sheet
-from data.reading import read
-from data.source import Source
-from data.store.uploads import Uploads
+from reproscope.data.cache import Cache
+from reproscope.data.content import Content, Matrix, Sheet
+from reproscope.data.reading import read
+from reproscope.data.source import Source
+from reproscope.data.store.uploads import Uploads
 
 
 class Library:

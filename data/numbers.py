@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.spelling import MISSING_NUMBERS
-from data.wording import shorten
+from reproscope.data.spelling import MISSING_NUMBERS
+from reproscope.data.wording import shorten
 
 EMPTY, NUMBER, TEXT = 0, 1, 2
 AMBIGUOUS = "could have a decimal mark or a thousands mark"

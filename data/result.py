@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.versions import FORMAT, current_versions
+from reproscope.data.versions import FORMAT, current_versions
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

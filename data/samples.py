@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 from rapidfuzz import fuzz, process
 
-from data.content import Matrix, Sheet
-from data.errors import InputError
-from data.numbers import NUMBER, TEXT, BadCell, NumberParser, cell_types
-from data.spelling import MISSING_LABELS, label_key, name_key
-from data.wording import count, listing, shorten
+from reproscope.data.content import Matrix, Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.numbers import NUMBER, TEXT, BadCell, NumberParser, cell_types
+from reproscope.data.spelling import MISSING_LABELS, label_key, name_key
+from reproscope.data.wording import count, listing, shorten
 
 _CONDITION_COLUMNS = [
     *("condition", "tissue", "group", "subtype", "region", "brain region", "cell type", "class"),

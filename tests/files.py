@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from compute.example import BUNDLE
-from compute.runner import Runner
-from compute.specification import Context
-from data.hashing import sha256_of
-from data.reading import read
-from data.source import ReadOptions, Source
+from reproscope.compute.core.example import BUNDLE
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.core.specification import Context
+from reproscope.data.hashing import sha256_of
+from reproscope.data.reading import read
+from reproscope.data.source import ReadOptions, Source
 
 BREAST = BUNDLE / "breast"
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -2,19 +2,19 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from components.web.access import Access
-from components.web.application import create
-from compute.jobs.settings import Settings
-from compute.lab import Lab
+from reproscope.components.web.access import Access
+from reproscope.components.web.application import create
+from reproscope.compute.jobs.settings import Settings
+from reproscope.compute.workspace import Workspace
 from tests.caller import Caller
 
 
 class Site:
     def __init__(self, folder, host="127.0.0.1", public_url=None, **settings):
-        self.lab = Lab(Settings(folder, **settings))
-        self.lab.workers.use = lambda action: action(self)
-        self.access = Access.of(host, public_url, self.lab.store.disk)
-        self.app = create(self.lab, self.access)
+        self.workspace = Workspace(Settings(folder, **settings))
+        self.workspace.workers.use = lambda action: action(self)
+        self.access = Access.of(host, public_url, self.workspace.store.disk)
+        self.app = create(self.workspace, self.access)
         self.member = Caller(self.app.server, self.access.key)
         self.stranger = Caller(self.app.server)
 
@@ -24,5 +24,5 @@ class Site:
 
     def holds(self, text):
         """Whether any file in the data folder does."""
-        files = filter(lambda path: path.is_file(), self.lab.store.folder.rglob("*"))
+        files = filter(lambda path: path.is_file(), self.workspace.store.folder.rglob("*"))
         return any(text.encode() in path.read_bytes() for path in files)

@@ -9,8 +9,8 @@ from http.client import HTTPException
 
 import psutil
 
-from data.hashing import sha256_of
-from data.store import Store
+from reproscope.data.hashing import sha256_of
+from reproscope.data.store import Store
 from tests.caller import Caller
 from tests.server import eventually
 from tests.studies import Study

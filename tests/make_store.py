@@ -11,8 +11,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from components.catalogue import PAGES
-from data.store import FORMAT
+from reproscope.components.catalogue import PAGES
+from reproscope.data.store import FORMAT
 from tests.inline import Site
 from tests.studies import Study
 

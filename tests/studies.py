@@ -7,10 +7,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 
-from compute.analyses import parse
-from compute.exchange import MANIFEST, Exported
-from data.source import Source
-from data.versions import current_versions
+from reproscope.compute.analyses import parse
+from reproscope.compute.export import MANIFEST, Exported
+from reproscope.data.source import Source
+from reproscope.data.versions import current_versions
 
 TITLE = "Simulated </title></script><em>title</em><img src=x onerror=alert(1)>"
 
@@ -35,10 +35,10 @@ class Study:
                 archive.writestr(f"inputs/{digest}", content)
         return packed.getvalue()
 
-    def add_to(self, lab):
+    def add_to(self, workspace):
         for source in self.specification.sources():
             content = self.files[source.sha256]
-            lab.store.uploads.add_stream(io.BytesIO(content), source, len(content))
+            workspace.store.uploads.add_stream(io.BytesIO(content), source, len(content))
         return self.specification
 
     def _file(self, name, text):

@@ -1,7 +1,7 @@
 import argparse
 import re
 
-from components.commands import parser
+from reproscope.components.cli import parser
 from tests.server import ROOT
 
 

@@ -18,14 +18,17 @@ def test_imports_run_one_way(layer):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 modules = [getattr(node, "module", None) or alias.name for alias in node.names]
-                assert not {module.split(".")[0] for module in modules} & FORBIDDEN[layer], path
+                assert (
+                    not {module.removeprefix("reproscope.").split(".")[0] for module in modules}
+                    & FORBIDDEN[layer]
+                ), path
 
 
 @pytest.mark.parametrize(
     ("module", "slow"),
     [
-        ("components.commands", ["numpy", "pandas", "pydantic", "dash"]),
-        ("components.web.server", ["numba", "scipy.stats"]),
+        ("reproscope.components.cli", ["numpy", "pandas", "pydantic", "dash"]),
+        ("reproscope.components.web.server", ["numba", "scipy.stats"]),
     ],
 )
 def test_starting_waits_for_no_slow_library(module, slow):

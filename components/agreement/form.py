@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from components.blocks import Text
-from components.form import Form
-from compute.agreement import samples
-from compute.agreement.conditions import MAX_CONDITIONS, namesake
-from compute.agreement.options import (
+from reproscope.components.core.blocks import Text
+from reproscope.components.core.form import Form
+from reproscope.compute.agreement import samples
+from reproscope.compute.agreement.conditions import MAX_CONDITIONS, namesake
+from reproscope.compute.agreement.options import (
     MAX_STUDIES,
     MOST_FOR_INTERVALS,
     STATISTICS,
     TRANSFORMS,
     split_genes,
 )
-from compute.agreement.specification import Agreement, Coverage, Pathways, Study, letter
-from data.content import Matrix, load_as
-from data.errors import InputError
-from data.gene_sets import COLLECTIONS
-from data.samples import conditions_from_names, likely_condition
-from data.source import Source
-from data.spelling import label_key
-from data.wording import count, listing
+from reproscope.compute.agreement.specification import Agreement, Coverage, Pathways, Study, letter
+from reproscope.data.content import Matrix, load_as
+from reproscope.data.errors import InputError
+from reproscope.data.gene_sets import COLLECTIONS
+from reproscope.data.samples import conditions_from_names, likely_condition
+from reproscope.data.source import Source
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing
 
 _WAYS = {
     "collections": "Whole collections",
@@ -216,7 +216,7 @@ def _pathways(form: Form, matrices: list[Source]) -> Pathways | None:
                 "collections", "Collections", _COLLECTIONS, ["hallmark"]
             )
         case "pick" if matrices:
-            offered = form.lab.preview(
+            offered = form.workspace.preview(
                 Coverage(
                     matrices=tuple(matrices), mapping=form.peek_file("mapping", "mapping table")
                 )

@@ -3,11 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Choice, Column, Figure, Stat, Stats, Table, View
-from compute.agreement.networks import study_pairs
-from compute.agreement.specification import letter
-from data.result import Result
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import (
+    Block,
+    Choice,
+    Column,
+    Figure,
+    Stat,
+    Stats,
+    Table,
+    View,
+)
+from reproscope.compute.agreement.networks import study_pairs
+from reproscope.compute.agreement.specification import letter
+from reproscope.data.result import Result
 
 
 def estimates(row: pd.Series) -> Stats:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Column, Figure, Table, Text
-from compute.agreement.drivers import Edges, contributions
-from compute.agreement.specification import letter
-from data.result import Result
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Column, Figure, Table, Text
+from reproscope.compute.agreement.drivers import Edges, contributions
+from reproscope.compute.agreement.specification import letter
+from reproscope.data.result import Result
 
 _MOST_DRAWN_GENES = 80
 _MOST_DRAWN_CONDITIONS = 12

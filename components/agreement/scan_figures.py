@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Figure
-from compute.inference import LEVEL
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Figure
+from reproscope.compute.core.inference import LEVEL
 
 LEADING = 20
 _MOST_POINTS = 1500

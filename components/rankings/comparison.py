@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from compute.rankings.lists import ABSENT
-from data.result import Result
+from reproscope.compute.rankings.lists import ABSENT
+from reproscope.data.result import Result
 
 ENDS = {  # each match, from the side of a and of b
     "top": ("top", "top"),

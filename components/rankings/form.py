@@ -4,15 +4,20 @@ from typing import Any
 
 import pandas as pd
 
-from components.blocks import Block, Bullets, Stat, Stats, Text
-from components.form import Answers, Form
-from components.rankings.result import ranking_blocks
-from compute.rankings.specification import DEFAULT_DRAWS, DEFAULT_PIVOT, RankedFile, Rankings
-from compute.rankings.titles import comparisons
-from data.content import Matrix, load_as, optional_sheet
-from data.samples import annotate, likely_condition
-from data.source import Source
-from data.wording import listing, shorten
+from reproscope.components.core.blocks import Block, Bullets, Stat, Stats, Text
+from reproscope.components.core.form import Answers, Form
+from reproscope.components.rankings.sections import ranking_blocks
+from reproscope.compute.rankings.specification import (
+    DEFAULT_DRAWS,
+    DEFAULT_PIVOT,
+    RankedFile,
+    Rankings,
+)
+from reproscope.compute.rankings.titles import comparisons
+from reproscope.data.content import Matrix, load_as, optional_sheet
+from reproscope.data.samples import annotate, likely_condition
+from reproscope.data.source import Source
+from reproscope.data.wording import listing, shorten
 
 _REPLICATES = {"separate": "No", "by sheet": "By sample sheet", "by name": "By name"}
 _CONTROLS = {"auto": "Automatic", "median": "Median", "none": "None"}
@@ -72,7 +77,7 @@ def preview(found: dict[str, Any]) -> list[Block]:
 
 def _side(form: Form, side: str, label: str, hint: str) -> list[RankedFile]:
     sources = form.files(side, label, hint=hint)
-    read = {source: form.lab.inspect(source) for source in sources}
+    read = {source: form.workspace.inspect(source) for source in sources}
     lists = {source: found for source, found in read.items() if found["kind"] != "matrix"}
     files = _lists(form, side, lists) if lists else {}
     for source in sources:

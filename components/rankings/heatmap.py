@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from components import theme
-from components.blocks import Figure
-from components.rankings.comparison import Comparison
-from components.rankings.measures import MEASURES
-from data.wording import shorten
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Figure
+from reproscope.components.rankings.comparison import Comparison
+from reproscope.components.rankings.measures import MEASURES
+from reproscope.data.wording import shorten
 
 LABEL_LENGTH = 30
 MOST_LABELLED_COLUMNS, MOST_LABELLED_ROWS = 60, 100

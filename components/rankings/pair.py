@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from components.blocks import (
+from reproscope.components.core.blocks import (
     Block,
     Choice,
     Column,
@@ -15,13 +15,13 @@ from components.blocks import (
     Text,
     View,
 )
-from components.rankings import plane
-from components.rankings.comparison import ENDS, Comparison
-from components.rankings.heatmap import labels
-from compute.inference import LEVEL
-from compute.rankings.hypergeometric import overlap_map
-from compute.rankings.scoring import MIN_SHARED, identical_score
-from data.wording import count, shorten
+from reproscope.components.rankings import plane
+from reproscope.components.rankings.comparison import ENDS, Comparison
+from reproscope.components.rankings.heatmap import labels
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.rankings.hypergeometric import overlap_map
+from reproscope.compute.rankings.scoring import MIN_SHARED, identical_score
+from reproscope.data.wording import count, shorten
 
 
 def pair_blocks(found: Comparison, view: View) -> list[Block]:

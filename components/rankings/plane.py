@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
-from compute.rankings.hypergeometric import rank_counts
+from reproscope.components.core import theme
+from reproscope.compute.rankings.hypergeometric import rank_counts
 
 MOST_POINTS = 2_000  # more are counted in cells
 CELLS = 80

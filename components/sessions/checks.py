@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
-from components.blocks import Block, Column, Figure, Table, Text, View
-from components.sessions.parts import brief, by_column, by_row, numbers
-from data.result import Result
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Column, Figure, Table, Text, View
+from reproscope.components.sessions.parts import brief, by_column, by_row, numbers
+from reproscope.data.result import Result
 
 _DRAWN_FEATURES = 20
 _LISTED_FEATURES = 3000

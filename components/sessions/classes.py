@@ -5,9 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Choice, Column, Figure, Stat, Stats, Table, Text, View
-from components.sessions.parts import (
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import (
+    Block,
+    Choice,
+    Column,
+    Figure,
+    Stat,
+    Stats,
+    Table,
+    Text,
+    View,
+)
+from reproscope.components.sessions.parts import (
     brief,
     by_column,
     by_row,
@@ -18,8 +28,8 @@ from components.sessions.parts import (
     segments,
     with_short_names,
 )
-from compute.sessions.verdicts import percent
-from data.result import Result
+from reproscope.compute.sessions.verdicts import percent
+from reproscope.data.result import Result
 
 _MOST_MARKS = 3000
 _NAMED_FEATURES = 30

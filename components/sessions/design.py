@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Bullets, Column, Figure, Stat, Stats, Table, Text
-from components.sessions.parts import by_column, by_row, numbers
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Figure,
+    Stat,
+    Stats,
+    Table,
+    Text,
+)
+from reproscope.components.sessions.parts import by_column, by_row, numbers
 
 _MOST_LABELLED = 60
 _MOST_CLASSES = 12

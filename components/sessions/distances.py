@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Choice, Figure, Stat, Stats, View
-from components.sessions.parts import line, numbers, p_value, points
-from compute.sessions.options import DISTANCE_NAMES
-from compute.sessions.verdicts import percent
-from data.result import Result
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Choice, Figure, Stat, Stats, View
+from reproscope.components.sessions.parts import line, numbers, p_value, points
+from reproscope.compute.sessions.options import DISTANCE_NAMES
+from reproscope.compute.sessions.verdicts import percent
+from reproscope.data.result import Result
 
 _MOST_MARKS, _MOST_ON_A_LINE = 2500, 12_000
 _APART = "Two samples, two sessions"

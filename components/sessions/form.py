@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from components.blocks import Text
-from components.form import Form
-from compute.sessions.axis import holds_spectra
-from compute.sessions.names import natural_order
-from compute.sessions.options import DISTANCE_NAMES, STEP_NAMES, Columns, Preprocessing
-from compute.sessions.sheet import Files, guess_columns, label_runs
-from compute.sessions.specification import Sessions
-from data.errors import InputError
+from reproscope.components.core.blocks import Text
+from reproscope.components.core.form import Form
+from reproscope.compute.sessions.axis import holds_spectra
+from reproscope.compute.sessions.names import natural_order
+from reproscope.compute.sessions.options import DISTANCE_NAMES, STEP_NAMES, Columns, Preprocessing
+from reproscope.compute.sessions.sheet import Files, guess_columns, label_runs
+from reproscope.compute.sessions.specification import Sessions
+from reproscope.data.errors import InputError
 
 _USUAL = Preprocessing()
 _COLUMNS = {

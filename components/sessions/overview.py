@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Choice, Figure, Stat, Stats, Text, View
-from components.sessions.parts import Trace, brief, line, marker, points, row_of
-from compute.sessions.names import natural_order
-from compute.sessions.verdicts import QUESTIONS
-from data.result import Result
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Choice, Figure, Stat, Stats, Text, View
+from reproscope.components.sessions.parts import Trace, brief, line, marker, points, row_of
+from reproscope.compute.sessions.names import natural_order
+from reproscope.compute.sessions.verdicts import QUESTIONS
+from reproscope.data.result import Result
 
 _MOST_IN_LEGEND = 16
 _EVERY_SAMPLE = "*"

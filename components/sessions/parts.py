@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.blocks import Block, Text, View
-from compute.sessions.verdicts import NOT_ANSWERED
-from data.result import Result
-from data.wording import shorten
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Text, View
+from reproscope.compute.sessions.verdicts import NOT_ANSWERED
+from reproscope.data.result import Result
+from reproscope.data.wording import shorten
 
 Trace = dict[str, Any]
 Build = Callable[[Result, View], Sequence[Block]]

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
-from components.blocks import Block, Figure, Text, View
-from components.sessions.parts import line, marker, points, segments
-from data.result import Result
-from data.wording import shorten
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import Block, Figure, Text, View
+from reproscope.components.sessions.parts import line, marker, points, segments
+from reproscope.data.result import Result
+from reproscope.data.wording import shorten
 
 _MOST_RUNS = 1500
 

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 
 from flask import Response, abort, request
 
-from components.web.sign_ins import LIFETIME_SECONDS, SignIns
-from data.errors import InputError
-from data.store.disk import Disk
+from reproscope.components.web.sign_ins import LIFETIME_SECONDS, SignIns
+from reproscope.data.errors import InputError
+from reproscope.data.store.disk import Disk
 
 log = logging.getLogger(__name__)
 

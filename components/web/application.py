@@ -8,7 +8,7 @@ import dash
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from components.web import (
+from reproscope.components.web import (
     downloads,
     forms,
     library,
@@ -18,10 +18,10 @@ from components.web import (
     shell,
     uploads,
 )
-from components.web.access import Access, protect
-from components.web.site import Site
-from compute.lab import Lab
-from data.errors import explain
+from reproscope.components.web.access import Access, protect
+from reproscope.components.web.site import Site
+from reproscope.compute.workspace import Workspace
+from reproscope.data.errors import explain
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create(lab: Lab, access: Access) -> dash.Dash:
+def create(workspace: Workspace, access: Access) -> dash.Dash:
     dash._dash_renderer._set_react_version(_REACT)
     server = Flask("reproscope", static_folder=None)
-    server.extensions["reproscope"] = Site(lab, access)
+    server.extensions["reproscope"] = Site(workspace, access)
     server.config.update(COMPRESS_LEVEL=1, COMPRESS_STREAMS=False, SEND_FILE_MAX_AGE_DEFAULT=3600)
     server.before_request(access.guard)
     server.register_error_handler(Exception, _answer_error)
@@ -61,7 +61,7 @@ def create(lab: Lab, access: Access) -> dash.Dash:
         title="ReproScope",
         update_title=None,
         index_string=_INDEX.replace("PLOTLY", _PLOTLY).replace("PREFIX", access.prefix),
-        assets_folder=str(files("assets")),
+        assets_folder=str(files("reproscope.assets")),
         routes_pathname_prefix="/",
         requests_pathname_prefix=access.prefix + "/",
         suppress_callback_exceptions=True,

@@ -8,18 +8,18 @@ from typing import IO
 
 from flask import Blueprint, Response, abort, request, send_file
 
-from components.blocks import Table
-from components.catalogue import EXAMPLES
-from components.outline import REVISION, outline
-from components.report import laid_out, report
-from components.web.site import lab
-from compute.exchange import Exported, result_json, write_archive
-from compute.migrations import is_revised, specification_of
-from compute.specification import method_version_of
-from data.result import Result
-from data.spreadsheet import to_csv
-from data.store.links import Link
-from data.versions import current_versions
+from reproscope.components.catalogue import EXAMPLES
+from reproscope.components.core.blocks import Table
+from reproscope.components.outline import REVISION, outline
+from reproscope.components.report import laid_out, report
+from reproscope.components.web.site import workspace
+from reproscope.compute.core.specification import method_version_of
+from reproscope.compute.export import Exported, result_json, write_archive
+from reproscope.compute.migrations import is_revised, specification_of
+from reproscope.data.result import Result
+from reproscope.data.spreadsheet import to_csv
+from reproscope.data.store.links import Link
+from reproscope.data.versions import current_versions
 
 routes = Blueprint("downloads", __name__)
 PUBLIC = {f"downloads.{name}" for name in ("table", "tables", "twin", "html_report", "analysis")}
@@ -64,7 +64,7 @@ def analysis(token: str) -> Response:
 
 @routes.get("/r/<token>/analysis.zip")
 def analysis_with_inputs(token: str) -> Response:
-    store = lab().store
+    store = workspace().store
     archive = tempfile.TemporaryFile(dir=store.disk.staging)  # noqa: SIM115 (the response closes it)
     try:
         write_archive(archive, _exported(token), store.uploads)
@@ -79,12 +79,12 @@ def analysis_with_inputs(token: str) -> Response:
 def templates(slug: str) -> Response:
     if slug not in EXAMPLES:
         abort(404)
-    return _attachment(_zipped(lab().example_files(EXAMPLES[slug])), f"{slug}.zip")
+    return _attachment(_zipped(workspace().example_files(EXAMPLES[slug])), f"{slug}.zip")
 
 
 def _result(token: str) -> tuple[Link, Result]:
-    found = lab().store.links.get(token)
-    result = lab().result(found) if found else None
+    found = workspace().store.links.get(token)
+    result = workspace().result(found) if found else None
     if found is None or result is None:
         abort(404, "This link leads to no result, or the result is not ready.")
     return found, result
@@ -92,12 +92,12 @@ def _result(token: str) -> tuple[Link, Result]:
 
 def _exported(token: str) -> Exported:
     """Needs no result, so that a run that failed here can be taken to a larger machine."""
-    found = lab().store.links.get(token) or abort(404, "This link leads to no result.")
+    found = workspace().store.links.get(token) or abort(404, "This link leads to no result.")
     return Exported(
         specification_of(found),
         found.title,
         found.note,
-        lab().store.results.index(found.key).get("versions") or current_versions(),
+        workspace().store.results.index(found.key).get("versions") or current_versions(),
         method_version=method_version_of(found.key),
     )
 

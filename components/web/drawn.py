@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import orjson
 
-from data.result import Result
+from reproscope.data.result import Result
 
 _MOST_OF_A_RESULT = 64
 # They go when the store lets go of their result: on deletion, or once it has long been unseen.

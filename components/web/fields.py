@@ -5,12 +5,12 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components.form import Field, Form, Group
-from components.web import render
-from components.web.site import link
-from components.web.widgets import aria, drop_zone, fold
-from data.store.uploads import Upload
-from data.wording import count
+from reproscope.components.core.form import Field, Form, Group
+from reproscope.components.web import render
+from reproscope.components.web.site import link
+from reproscope.components.web.widgets import aria, drop_zone, fold
+from reproscope.data.store.uploads import Upload
+from reproscope.data.wording import count
 
 _MOST_DESCRIBED = 12
 _CLEAR: Any = aria(label="Clear")

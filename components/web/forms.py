@@ -6,15 +6,15 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from pydantic import ValidationError
 
-from components.blocks import Text
-from components.catalogue import PAGES
-from components.form import Form
-from components.web import fields, render
-from components.web.site import go, lab, link
-from components.web.widgets import heading
-from compute.analyses import parse
-from data.errors import InputError
-from data.wording import shorten
+from reproscope.components.catalogue import PAGES
+from reproscope.components.core.blocks import Text
+from reproscope.components.core.form import Form
+from reproscope.components.web import fields, render
+from reproscope.components.web.site import go, link, workspace
+from reproscope.components.web.widgets import heading
+from reproscope.compute.analyses import parse
+from reproscope.data.errors import InputError
+from reproscope.data.wording import shorten
 
 FIELDS = [({"field": ALL}, "value"), ({"switch": ALL}, "checked")]
 
@@ -57,7 +57,7 @@ def page(kind: str, answers: dict[str, Any]) -> list[Any]:
 def fill[Made](
     ask: Callable[[Form], Made | None], answers: dict[str, Any]
 ) -> tuple[Form, Made | None]:
-    form = Form(lab(), answers)
+    form = Form(workspace(), answers)
     try:
         made = ask(form)
     except (InputError, ValidationError) as error:
@@ -124,7 +124,7 @@ def register(app: Dash) -> None:
         if draw is None:
             return None, False, ""
         try:
-            shown, hint = draw(lab().preview(parse(specification))), ""
+            shown, hint = draw(workspace().preview(parse(specification))), ""
         except InputError as error:
             shown, hint = [Text(str(error), "error")], shorten(str(error), 160)
         return (
@@ -155,7 +155,7 @@ def register(app: Dash) -> None:
         _, specification = fill(PAGES[state["kind"]].form, answers)
         if specification is None:
             raise InputError("The form is not complete: see the message in it.")
-        go(f"/r/{lab().start(specification).id}")
+        go(f"/r/{workspace().start(specification).id}")
 
 
 def _new_uploads(uploaded: list[dict[str, Any]] | None, state: dict[str, Any]) -> dict[str, Any]:

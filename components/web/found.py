@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dash import html
 
-from data.wording import count, listing
+from reproscope.data.wording import count, listing
 
 _MOST_LISTED = 20
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import html
 
-from components.catalogue import PAGES
-from components.page import Page
-from components.web.site import download, href, link
+from reproscope.components.catalogue import PAGES
+from reproscope.components.core.page import Page
+from reproscope.components.web.site import download, href, link
 
 
 def page() -> list[Any]:

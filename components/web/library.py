@@ -5,29 +5,29 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from components.blocks import Bullets, Text
-from components.form import Form
-from components.reading import READ_OPTIONS, options_named
-from components.web import fields, render, results
-from components.web.forms import changed_fields, fill
-from components.web.found import offer
-from components.web.reading_preview import corner, first_lines
-from components.web.site import go, lab, link
-from components.web.widgets import data, dialog, dialog_button, drop_zone, fold, heading
-from compute.origins import results_from
-from compute.recovery import found_files, restore_files
-from data.errors import InputError
-from data.reading import Unreadable
-from data.source import ReadOptions
-from data.store.uploads import MAX_NAME, Upload
-from data.wording import count, listing, size
+from reproscope.components.core.blocks import Bullets, Text
+from reproscope.components.core.form import Form
+from reproscope.components.core.reading import READ_OPTIONS, options_named
+from reproscope.components.web import fields, render, results
+from reproscope.components.web.forms import changed_fields, fill
+from reproscope.components.web.found import offer
+from reproscope.components.web.reading_preview import corner, first_lines
+from reproscope.components.web.site import go, link, workspace
+from reproscope.components.web.widgets import data, dialog, dialog_button, drop_zone, fold, heading
+from reproscope.compute.origins import results_from
+from reproscope.compute.recovery import found_files, restore_files
+from reproscope.data.errors import InputError
+from reproscope.data.reading import Unreadable
+from reproscope.data.source import ReadOptions
+from reproscope.data.store.uploads import MAX_NAME, Upload
+from reproscope.data.wording import count, listing, size
 
 
 def page() -> list[Any]:
-    found = [f"{source.name} ({size(n)})" for source, n in found_files(lab().store).items()]
+    found = [f"{source.name} ({size(n)})" for source, n in found_files(workspace().store).items()]
     return [
         heading("Library", "Every upload stays here, ready for the next analysis."),
-        offer("file", found, lab().store.uploads.damaged()),
+        offer("file", found, workspace().store.uploads.damaged()),
         drop_zone("Drop files here, or browse", "", multiple=True),
         dcc.Store("added"),
         html.Div(_listing(), id="upload-list"),
@@ -35,7 +35,7 @@ def page() -> list[Any]:
 
 
 def file_page(identifier: str) -> list[Any]:
-    upload = lab().read_upload(_required(identifier))
+    upload = workspace().read_upload(_required(identifier))
     buttons = [
         html.Button("Back", className="button primary back"),
         html.Button("Forget my corrections", id="guess-again", className="button"),
@@ -57,10 +57,12 @@ def _deletion(upload: Upload) -> list[Any]:
     def button(label: str, name: str, question: str) -> html.Button:
         return html.Button(label, id=name, className="button danger", **data(confirm=question))
 
-    made = results_from(upload, lab().store)
+    made = results_from(upload, workspace().store)
     shown = dcc.Store("made-from", data=[each.id for each in made])
     question = f"Delete {upload.name} for good?"
-    if others := [u.name for u in lab().store.uploads.entries(upload.sha256) if u.id != upload.id]:
+    if others := [
+        u.name for u in workspace().store.uploads.entries(upload.sha256) if u.id != upload.id
+    ]:
         question += f" Its bytes stay while the library also has them as {listing(others)}."
     if not made:
         return [shown, button("Delete for good", "delete-upload", question)]
@@ -87,14 +89,14 @@ def _deletion(upload: Upload) -> list[Any]:
 
 
 def _required(identifier: object) -> Upload:
-    upload = lab().store.uploads.get(identifier)
+    upload = workspace().store.uploads.get(identifier)
     if upload is None:
         raise InputError("This file is no longer in the library.")
     return upload
 
 
 def _listing() -> Any:
-    uploads, disk = lab().store.uploads.all(), lab().store.disk
+    uploads, disk = workspace().store.uploads.all(), workspace().store.disk
     if not uploads:
         return html.P("Nothing here yet. Drop in a matrix, a sample sheet, a ranked list or a GMT.")
     entries = [
@@ -128,7 +130,7 @@ def _answers(upload: Upload) -> dict[str, Any]:
 
 def _reading(upload: Upload) -> list[Any]:
     try:
-        preview = lab().inspect(upload.source())["preview"]
+        preview = workspace().inspect(upload.source())["preview"]
     except (InputError, OSError, MemoryError) as error:
         preview = error.preview if isinstance(error, Unreadable) else {}
     form, _ = fill(partial(_ask, upload=upload, preview=preview), _answers(upload))
@@ -202,14 +204,14 @@ def register(app: Dash) -> None:
     )
     def read_again(_values: Any, clicks: int | None, state: dict[str, Any] | None) -> Any:
         if state and ctx.triggered_id == "guess-again" and clicks:
-            return _reading(lab().read_upload(_required(state["id"]), options=ReadOptions()))
+            return _reading(workspace().read_upload(_required(state["id"]), options=ReadOptions()))
         if not state or not (changes := changed_fields(state["shown"])):
             return no_update
         upload = _required(state["id"])
         answers = _answers(upload) | changes
         name = answers.pop("name").strip()[:MAX_NAME] or upload.name
         options = ReadOptions(**{k: v for k, v in answers.items() if v not in (None, "", [])})
-        return _reading(lab().read_upload(upload, name=name, options=options))
+        return _reading(workspace().read_upload(upload, name=name, options=options))
 
     @app.callback(
         Input("delete-upload", "n_clicks"),
@@ -220,12 +222,12 @@ def register(app: Dash) -> None:
     )
     def delete(_clicks: int, with_results: int | None, state: Any, tokens: list[str]) -> None:
         upload = _required(state["id"])
-        for made in filter(None, map(lab().store.links.get, tokens if with_results else ())):
-            lab().delete(made)
-        lab().delete_upload(upload)
+        for made in filter(None, map(workspace().store.links.get, tokens if with_results else ())):
+            workspace().delete(made)
+        workspace().delete_upload(upload)
         go("/library", replace=True)
 
     @app.callback(Input("restore-files", "n_clicks"), prevent_initial_call=True)
     def restore(_clicks: int) -> None:
-        restore_files(lab().store)
+        restore_files(workspace().store)
         go("/library", replace=True)

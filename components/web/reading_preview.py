@@ -5,8 +5,8 @@ from typing import Any
 
 from dash import html
 
-from components.web.widgets import aria
-from data.wording import count
+from reproscope.components.web.widgets import aria
+from reproscope.data.wording import count
 
 
 def corner(preview: dict[str, Any], label: str) -> html.Div:

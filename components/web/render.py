@@ -11,9 +11,19 @@ import numpy as np
 import pandas as pd
 from dash import dcc, html
 
-from components import theme
-from components.blocks import Block, Bullets, Choice, Column, Copyable, Figure, Stats, Table, Text
-from components.web.widgets import aria, copy_button, data
+from reproscope.components.core import theme
+from reproscope.components.core.blocks import (
+    Block,
+    Bullets,
+    Choice,
+    Column,
+    Copyable,
+    Figure,
+    Stats,
+    Table,
+    Text,
+)
+from reproscope.components.web.widgets import aria, copy_button, data
 
 _ROW_PIXELS = 36
 _MOST_ROWS_IN_VIEW = 12

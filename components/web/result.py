@@ -18,21 +18,21 @@ from dash import (
     remount,
 )
 
-from components.blocks import Section
-from components.catalogue import PAGES
-from components.outline import REVISION, outline, summary
-from components.web import drawn, render, result_actions
-from components.web.site import href, lab, link, required_link, site
-from components.web.widgets import action_button, aria, data, empty_state, poll
-from compute.lab import Status
-from compute.migrations import has_settings, is_revised
-from data.errors import InputError
-from data.result import Result
-from data.store.links import Link
+from reproscope.components.catalogue import PAGES
+from reproscope.components.core.blocks import Section
+from reproscope.components.outline import REVISION, outline, summary
+from reproscope.components.web import drawn, render, result_actions
+from reproscope.components.web.site import href, link, required_link, site, workspace
+from reproscope.components.web.widgets import action_button, aria, data, empty_state, poll
+from reproscope.compute.migrations import has_settings, is_revised
+from reproscope.compute.workspace import Status
+from reproscope.data.errors import InputError
+from reproscope.data.result import Result
+from reproscope.data.store.links import Link
 
 
 def page(token: str, view: dict[str, str]) -> Any:
-    found = lab().store.links.get(token)
+    found = workspace().store.links.get(token)
     if found is None:
         return empty_state(
             "This link leads to no result",
@@ -73,10 +73,10 @@ def page(token: str, view: dict[str, str]) -> Any:
 
 def _checked_status(found: Link) -> Status:
     try:
-        lab().result(found)
+        workspace().result(found)
     except InputError as damage:
         return Status("failed", None, str(damage))
-    return lab().status(found)
+    return workspace().status(found)
 
 
 def _revision(found: Link) -> html.Div | None:
@@ -108,10 +108,12 @@ def _status(status: Status) -> html.Div | None:
 
 def _body(found: Link, view: dict[str, str], *, whole: bool = False) -> Any:
     """Unless `whole`, it comes with its first section drawn, and sections.js asks for the rest."""
-    result = lab().result(found)
+    result = workspace().result(found)
     if result is None:
         return (
-            dmc.Skeleton(h=320, animate=False) if lab().status(found).state == "running" else None
+            dmc.Skeleton(h=320, animate=False)
+            if workspace().status(found).state == "running"
+            else None
         )
     return [
         html.Div(render.blocks(summary(result)), className="summary"),
@@ -168,7 +170,7 @@ def register(app: Dash) -> None:
         if view is None:  # the section was replaced as it asked, and its successor asks for itself
             return no_update
         found = required_link(token)
-        result = lab().result(found)
+        result = workspace().result(found)
         if result is None:
             return no_update
         sections = outline(found.specification["kind"], result)
@@ -185,7 +187,7 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def follow(ticks: int, token: str, stages: list[str | None]) -> tuple[Any, Any, Any]:
-        status = lab().status(required_link(token))
+        status = workspace().status(required_link(token))
         running = status.state == "running"
         return (
             _status(status),

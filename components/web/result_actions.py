@@ -5,14 +5,22 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, State, dcc, html, set_props
 
-from components.catalogue import PAGES
-from components.web.forms import open_form
-from components.web.site import download, go, href, lab, notify, required_link, site
-from components.web.widgets import action_button, data, dialog, dialog_button
-from compute.origins import inputs_of, reopened
-from data.source import Source
-from data.store.links import MAX_NOTE, MAX_TITLE, Link
-from data.wording import listing
+from reproscope.components.catalogue import PAGES
+from reproscope.components.web.forms import open_form
+from reproscope.components.web.site import (
+    download,
+    go,
+    href,
+    notify,
+    required_link,
+    site,
+    workspace,
+)
+from reproscope.components.web.widgets import action_button, data, dialog, dialog_button
+from reproscope.compute.origins import inputs_of, reopened
+from reproscope.data.source import Source
+from reproscope.data.store.links import MAX_NOTE, MAX_TITLE, Link
+from reproscope.data.wording import listing
 
 _REVOCATION = "Revoke this link? It stops working for everyone who has it. This cannot be undone."
 
@@ -131,13 +139,13 @@ def _edit(found: Link) -> html.Dialog:
 
 def _deleted_inputs(found: Link) -> str:
     sources = inputs_of(found)
-    gone = [source.name for source in sources if not lab().store.uploads.holds(source.sha256)]
+    gone = [source.name for source in sources if not workspace().store.uploads.holds(source.sha256)]
     return f"No longer in the library: {listing(gone)}." if gone else ""
 
 
 def _change_settings(found: Link, drafts: Any) -> None:
     """Opens the form as it was filled in."""
-    now = reopened(found, lab().store.uploads)
+    now = reopened(found, workspace().store.uploads)
 
     def as_answer(value: Any) -> Any:
         if isinstance(value, Source):
@@ -163,7 +171,7 @@ def _change_settings(found: Link, drafts: Any) -> None:
 
 def _save(found: Link, before: dict[str, str], title: str, note: str) -> bool:
     after = {"title": title.strip() or before["title"], "note": note}
-    if clashes := lab().store.links.edit(found, before, after):
+    if clashes := workspace().store.links.edit(found, before, after):
         theirs = "\n".join(f"Their {name}: {text}" for name, text in clashes.items())
         message = (
             f"Not saved: someone else has saved meanwhile.\n{theirs}\nSave again to replace that."
@@ -191,18 +199,18 @@ def register(app: Dash) -> None:
         found = required_link(token)
         match pressed["action"]:
             case "cancel":
-                return lab().cancel(found)
+                return workspace().cancel(found)
             case "copy":
                 return _change_settings(found, drafts)
             case "delete":
-                lab().delete(found)
+                workspace().delete(found)
                 return go("/results", replace=True)
             case "resume":
-                lab().resume(found)
+                workspace().resume(found)
             case "revoke":
-                found = lab().revoke(found)
+                found = workspace().revoke(found)
             case "rerun":
-                return go(f"/r/{lab().rerun(found).id}")
+                return go(f"/r/{workspace().rerun(found).id}")
             case "save":
                 if not _save(found, edited, title, note):
                     return None

@@ -1,4 +1,4 @@
-"""Every result in the lab, with search, and the import of an exported analysis."""
+"""Every result in the workspace, with search, and the import of an exported analysis."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
-from components.catalogue import PAGES
-from components.web.found import offer
-from components.web.site import go, lab, link
-from components.web.widgets import aria, drop_zone, heading
-from compute.origins import inputs_of
-from compute.recovery import found_results, restore_results
-from data.store.links import Link
-from data.wording import shorten
+from reproscope.components.catalogue import PAGES
+from reproscope.components.web.found import offer
+from reproscope.components.web.site import go, link, workspace
+from reproscope.components.web.widgets import aria, drop_zone, heading
+from reproscope.compute.origins import inputs_of
+from reproscope.compute.recovery import found_results, restore_results
+from reproscope.data.store.links import Link
+from reproscope.data.wording import shorten
 
 _MOST_SHOWN = 100
 _STATES = {"done": "", "running": "Running", "failed": "Failed", "stopped": "Not finished"}
@@ -22,7 +22,11 @@ _STATES = {"done": "", "running": "Running", "failed": "Failed", "stopped": "Not
 def page() -> list[Any]:
     return [
         heading("Results", "Every analysis stays here until you delete it."),
-        offer("result", list(found_results(lab().store).values()), lab().store.links.damaged()),
+        offer(
+            "result",
+            list(found_results(workspace().store).values()),
+            workspace().store.links.damaged(),
+        ),
         dmc.TextInput(
             id="find-result",
             placeholder="Search titles, notes and file names",
@@ -36,12 +40,12 @@ def page() -> list[Any]:
 
 
 def _listing(query: str) -> Any:
-    everything = lab().store.links.all()
+    everything = workspace().store.links.all()
     if not everything:
         return html.P(["No results yet. ", link("Open an example or start an analysis", "/"), "."])
     words = query.casefold().split()
     names: dict[str, str] = defaultdict(str)
-    for upload in lab().store.uploads.all() if words else ():
+    for upload in workspace().store.uploads.all() if words else ():
         names[upload.sha256] += f" {upload.name}"
     texts = ((each, _searchable(each, names) if words else "") for each in everything)
     found = [each for each, text in texts if all(word in text for word in words)]
@@ -68,7 +72,7 @@ def entry(each: Link) -> html.Li:
     facts = [
         PAGES[each.specification["kind"]].name,
         each.created[:16].replace("T", " ") + " UTC",
-        _STATES[lab().status(each).state],
+        _STATES[workspace().status(each).state],
         shorten(each.note, 120),
     ]
     details = html.P(" · ".join(filter(None, facts)), className="note")
@@ -84,5 +88,5 @@ def register(app: Dash) -> None:
 
     @app.callback(Input("restore-results", "n_clicks"), prevent_initial_call=True)
     def restore(_clicks: int) -> None:
-        restore_results(lab().store)
+        restore_results(workspace().store)
         go("/results", replace=True)

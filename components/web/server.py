@@ -12,13 +12,13 @@ from contextlib import ExitStack
 import waitress
 from filelock import FileLock, Timeout
 
-from components.web.access import Access
-from components.web.application import create
-from components.web.owner import Listener
-from components.web.uploads import MAX_REQUEST_BYTES, PIECE_BYTES
-from compute.jobs.settings import Settings
-from compute.lab import Lab
-from data.errors import InputError
+from reproscope.components.web.access import Access
+from reproscope.components.web.application import create
+from reproscope.components.web.owner import Listener
+from reproscope.components.web.uploads import MAX_REQUEST_BYTES, PIECE_BYTES
+from reproscope.compute.jobs.settings import Settings
+from reproscope.compute.workspace import Workspace
+from reproscope.data.errors import InputError
 
 _THREADS = 24  # most of them wait on a worker or an upload
 
@@ -26,7 +26,7 @@ _THREADS = 24  # most of them wait on a worker or an upload
 def serve(settings: Settings, host: str, port: int, public_url: str | None, browse: bool) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    lab = Lab(settings)
+    workspace = Workspace(settings)
     try:
         ownership = FileLock(settings.folder / "server.lock").acquire(blocking=False)
     except Timeout:
@@ -35,14 +35,14 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
         ) from None
     with ownership, ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        lab.tidy()
-        lab.store.disk.hold_temporary_files()
-        access = Access.of(host, public_url, lab.store.disk)
+        workspace.tidy()
+        workspace.store.disk.hold_temporary_files()
+        access = Access.of(host, public_url, workspace.store.disk)
         if access.key is None:
             listener = stack.enter_context(Listener(listener))
             access.owners = listener.owners
         server = waitress.create_server(
-            create(lab, access).server,
+            create(workspace, access).server,
             sockets=[listener],
             url_prefix=access.prefix,
             threads=_THREADS,
@@ -63,10 +63,10 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
             threading.Thread(target=webbrowser.open, args=(f"{address}/",), daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         try:
-            lab.workers.start()
+            workspace.workers.start()
             server.run()
         finally:
-            lab.workers.stop()
+            workspace.workers.stop()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -7,11 +7,11 @@ from urllib.parse import quote, urlencode
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, remount, set_props
 
-from components.catalogue import EXAMPLES, PAGES
-from components.web import forms, home, library, result, results
-from components.web.site import go, href, lab, link, notify, site
-from components.web.widgets import aria, empty_state, heading
-from data.errors import InputError, explain
+from reproscope.components.catalogue import EXAMPLES, PAGES
+from reproscope.components.web import forms, home, library, result, results
+from reproscope.components.web.site import go, href, link, notify, site, workspace
+from reproscope.components.web.widgets import aria, empty_state, heading
+from reproscope.data.errors import InputError, explain
 
 log = logging.getLogger(__name__)
 
@@ -139,7 +139,7 @@ def _page(parts: list[str], view: dict[str, str], drafts: dict[str, Any]) -> Any
         case ["results"]:
             return results.page()
         case ["example", slug] if slug in EXAMPLES:
-            go(f"/r/{lab().open_example(EXAMPLES[slug]).id}", replace=True)
+            go(f"/r/{workspace().open_example(EXAMPLES[slug]).id}", replace=True)
             return heading(EXAMPLES[slug].title, "Opening the example…")
         case [kind] if kind in PAGES:
             return forms.page(kind, drafts.get(kind, {}))

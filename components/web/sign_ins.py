@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 
-from data.store.disk import Disk
+from reproscope.data.store.disk import Disk
 
 LIFETIME_SECONDS = 30 * 24 * 3600
 _FILE = "sign-ins.json"

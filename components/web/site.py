@@ -1,4 +1,4 @@
-"""What a request handler can reach: the lab, the access rules and the site's addresses."""
+"""What a request handler can reach: the workspace, the access rules and the site's addresses."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,15 +6,15 @@ from typing import Any
 from dash import html, set_props
 from flask import current_app
 
-from components.web.access import Access
-from compute.lab import Lab
-from data.errors import InputError
-from data.store.links import Link
+from reproscope.components.web.access import Access
+from reproscope.compute.workspace import Workspace
+from reproscope.data.errors import InputError
+from reproscope.data.store.links import Link
 
 
 @dataclass(frozen=True)
 class Site:
-    lab: Lab
+    workspace: Workspace
     access: Access
 
 
@@ -22,12 +22,12 @@ def site() -> Site:
     return current_app.extensions["reproscope"]
 
 
-def lab() -> Lab:
-    return site().lab
+def workspace() -> Workspace:
+    return site().workspace
 
 
 def required_link(token: object) -> Link:
-    found = lab().store.links.get(token)
+    found = workspace().store.links.get(token)
     if found is None:
         raise InputError("This link has been revoked, or its result deleted.")
     return found

@@ -12,11 +12,11 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from components.web.site import href, lab
-from compute.exchange import import_analysis
-from data.errors import InputError
-from data.reading.limits import MAX_UPLOAD_BYTES
-from data.wording import size
+from reproscope.components.web.site import href, workspace
+from reproscope.compute.export import import_analysis
+from reproscope.data.errors import InputError
+from reproscope.data.reading.limits import MAX_UPLOAD_BYTES
+from reproscope.data.wording import size
 
 log = logging.getLogger(__name__)
 routes = Blueprint("uploads", __name__, url_prefix="/api")
@@ -29,7 +29,7 @@ _ABANDONED_SECONDS = 600
 @routes.post("/upload")
 def upload() -> dict[str, Any]:
     def finish(path: Path, name: str) -> dict[str, Any]:
-        stored = lab().read_upload(lab().store.uploads.add(path, name))
+        stored = workspace().read_upload(workspace().store.uploads.add(path, name))
         log.info("Upload %s arrived, %s", stored.sha256[:12], size(stored.size))
         return {"id": stored.id, "description": stored.description, "error": stored.error}
 
@@ -39,8 +39,10 @@ def upload() -> dict[str, Any]:
 @routes.post("/import")
 def import_() -> dict[str, Any]:
     def finish(path: Path, name: str) -> dict[str, Any]:
-        exported = import_analysis(path, name, lab().store.uploads)
-        started = lab().start(exported.specification, title=exported.title, note=exported.note)
+        exported = import_analysis(path, name, workspace().store.uploads)
+        started = workspace().start(
+            exported.specification, title=exported.title, note=exported.note
+        )
         return {"href": href(f"/r/{started.id}")}
 
     return _receive(finish)
@@ -48,7 +50,7 @@ def import_() -> dict[str, Any]:
 
 def _receive(finish: Callable[[Path, str], dict[str, Any]]) -> dict[str, Any]:
     """Appends the body at ?offset= of ?transfer=. Without those, the body is the whole file."""
-    disk, name = lab().store.disk, request.args.get("name", "upload")
+    disk, name = workspace().store.disk, request.args.get("name", "upload")
     total = request.args.get("size", request.content_length or 0, type=int)
     offset = request.args.get("offset", 0, type=int)
     transfer = request.args.get("transfer", secrets.token_hex(16))

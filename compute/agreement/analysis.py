@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from compute.agreement import draws, preservation, uncertainty
-from compute.agreement.drivers import leading_genes
-from compute.agreement.estimates import condition_table, estimate, preservation_table
-from compute.agreement.findings import methods, summary
-from compute.agreement.inputs import Inputs, prepare
-from compute.agreement.matrices import assumed_variance, preservation_matrices
-from compute.agreement.networks import Group, standardise
-from compute.agreement.specification import Agreement
-from compute.runner import Runner
-from compute.specification import Context
-from data.errors import InputError
-from data.result import Result
-from data.wording import count
+from reproscope.compute.agreement import draws, preservation, uncertainty
+from reproscope.compute.agreement.drivers import leading_genes
+from reproscope.compute.agreement.estimates import condition_table, estimate, preservation_table
+from reproscope.compute.agreement.findings import methods, summary
+from reproscope.compute.agreement.inputs import Inputs, prepare
+from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.networks import Group, standardise
+from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.core.specification import Context
+from reproscope.data.errors import InputError
+from reproscope.data.result import Result
+from reproscope.data.wording import count
 
 MAX_LISTED_CELLS = 200_000  # rows of preservation.csv
 _FLAT = "all its edges are equal in one network"

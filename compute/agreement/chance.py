@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.agreement.draws import Draws
-from compute.agreement.matrices import between, preservation_matrices
-from compute.agreement.networks import study_pairs
-from compute.agreement.pairing import pairing
-from compute.inference import permutation_p
+from reproscope.compute.agreement.draws import Draws
+from reproscope.compute.agreement.matrices import between, preservation_matrices
+from reproscope.compute.agreement.networks import study_pairs
+from reproscope.compute.agreement.pairing import pairing
+from reproscope.compute.core.inference import permutation_p
 
 Redraw = Callable[[Draws], np.ndarray]  # `preservation.redrawn`, for one pathway
 

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from compute.agreement.networks import covariate_basis
-from compute.agreement.samples import Samples
-from compute.agreement.specification import Agreement, Study
-from data.errors import InputError
-from data.spelling import label_key, loose_key
-from data.wording import count, listing
+from reproscope.compute.agreement.networks import covariate_basis
+from reproscope.compute.agreement.samples import Samples
+from reproscope.compute.agreement.specification import Agreement, Study
+from reproscope.data.errors import InputError
+from reproscope.data.spelling import label_key, loose_key
+from reproscope.data.wording import count, listing
 
 FEWEST_SAMPLES = 5
 SPARE_SAMPLES = 4  # beyond the covariate columns

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.agreement.networks import Networks
+from reproscope.compute.agreement.networks import Networks
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from compute.agreement.matrices import against_reference
-from compute.agreement.networks import study_pairs
-from compute.agreement.pairing import benchmark_lambda, pairing
-from compute.agreement.specification import letter
+from reproscope.compute.agreement.matrices import against_reference
+from reproscope.compute.agreement.networks import study_pairs
+from reproscope.compute.agreement.pairing import benchmark_lambda, pairing
+from reproscope.compute.agreement.specification import letter
 
 Labels = Sequence[Sequence[str]]  # for each condition, its name in each study
 _CELLS_AT_ONCE = 10**6

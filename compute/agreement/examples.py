@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from compute.agreement.simulation import SimulatedPathway
-from compute.agreement.specification import Agreement, Pathways, Study
-from compute.example import BUNDLE, Example, as_csv
-from data.source import Source
+from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.agreement.specification import Agreement, Pathways, Study
+from reproscope.compute.core.example import BUNDLE, Example, as_csv
+from reproscope.data.source import Source
 
 _REGIONS = ["Cerebellum", "Frontal cortex", "Hippocampus", "Putamen"]
 _BRAIN_SAMPLES = {"simulated-a": [125, 108, 94, 82], "simulated-b": [130, 135, 130, 135]}

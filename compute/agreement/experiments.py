@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from compute.agreement.kappa import Power
-from compute.agreement.pairing import fisher_z, pairing
-from compute.agreement.raters import measures
+from reproscope.compute.agreement.pairing import fisher_z, pairing
+from reproscope.compute.kappa.inputs import measures
+from reproscope.compute.kappa.specification import Power
 
 CATEGORIES = (5, 7, 15)
 SCENARIOS = {"equal": 0, "1/j": 1, "1/j²": 2}  # category j is as common as 1/j to this power

@@ -5,14 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 
-from compute.agreement.inputs import Inputs
-from compute.agreement.options import LAMBDA_PAPER, MOST_FOR_INTERVALS, STATISTICS
-from compute.agreement.specification import Agreement, letter
-from compute.inference import LEVEL
-from compute.specification import MAX_RESAMPLES
-from data.gene_sets import CITATIONS
-from data.versions import VERSION
-from data.wording import count, listing
+from reproscope.compute.agreement.inputs import Inputs
+from reproscope.compute.agreement.options import LAMBDA_PAPER, MOST_FOR_INTERVALS, STATISTICS
+from reproscope.compute.agreement.specification import Agreement, letter
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.core.specification import MAX_RESAMPLES
+from reproscope.data.gene_sets import CITATIONS
+from reproscope.data.versions import VERSION
+from reproscope.data.wording import count, listing
 
 
 def summary(table: pd.DataFrame, pairing: np.ndarray, inputs: Inputs) -> list[str]:

@@ -6,16 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compute.agreement.conditions import Conditions, pair_conditions
-from compute.agreement.networks import MOST_MISSING, GeneChecks, Group, Networks, standardise
-from compute.agreement.pathways import Measured, align_matrices, measure
-from compute.agreement.samples import Samples, describe
-from compute.agreement.scale import rescaled
-from compute.agreement.specification import Agreement
-from compute.runner import usable_cores
-from data.content import Load, Matrix, load_as
-from data.errors import InputError
-from data.wording import count, listing
+from reproscope.compute.agreement.conditions import Conditions, pair_conditions
+from reproscope.compute.agreement.networks import (
+    MOST_MISSING,
+    GeneChecks,
+    Group,
+    Networks,
+    standardise,
+)
+from reproscope.compute.agreement.pathways import Measured, align_matrices, measure
+from reproscope.compute.agreement.samples import Samples, describe
+from reproscope.compute.agreement.scale import rescaled
+from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.core.runner import usable_cores
+from reproscope.data.content import Load, Matrix, load_as
+from reproscope.data.errors import InputError
+from reproscope.data.wording import count, listing
 
 MAX_DRAWN_SAMPLES = 10**8  # resamples × samples
 MAX_MATRIX_CELLS = 2 * 10**8  # pathways × networks²

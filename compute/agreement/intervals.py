@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from compute.agreement.matrices import preservation_matrices
-from compute.agreement.pairing import pairing
+from reproscope.compute.agreement.matrices import preservation_matrices
+from reproscope.compute.agreement.pairing import pairing
 
 MOST_GENES_FOR_EDGES = 1000  # the paper's interval holds every edge
 _ENDS = (0.025, 0.975)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from compute.agreement.lanes import (
+from reproscope.compute.agreement.lanes import (
     WIDTH,
     add_product,
     lane_sum,
@@ -20,7 +20,7 @@ from compute.agreement.lanes import (
     times,
     transpose,
 )
-from compute.kernel import kernel
+from reproscope.compute.core.kernel import kernel
 
 _compiled: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 

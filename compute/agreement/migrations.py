@@ -1,5 +1,5 @@
 """Brings forward what earlier releases stored of Agreement."""
 
-from compute.specification import Migration
+from reproscope.compute.core.specification import Migration
 
 FROM_FORMAT_1 = Migration()

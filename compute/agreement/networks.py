@@ -104,7 +104,7 @@ def standardise(
 
 
 def _fill(out: np.ndarray, first: int, group: Group, design: np.ndarray) -> np.ndarray:
-    from compute.agreement import kernels
+    from reproscope.compute.agreement import kernels
 
     genes, n = len(group.rows), len(group.columns)
     values = _read_only(group.values)

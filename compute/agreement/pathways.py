@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compute.agreement.options import ALL_GENES
-from compute.agreement.specification import Coverage, Pathways
-from data.content import GeneSets, Load, Matrix, load_as, optional_sheet
-from data.errors import InputError
-from data.gene_sets import COLLECTIONS, Collection, collection
-from data.identifiers import Alignment, align
-from data.source import Source
-from data.spelling import label_key
-from data.wording import count, listing
+from reproscope.compute.agreement.options import ALL_GENES
+from reproscope.compute.agreement.specification import Coverage, Pathways
+from reproscope.data.content import GeneSets, Load, Matrix, load_as, optional_sheet
+from reproscope.data.errors import InputError
+from reproscope.data.gene_sets import COLLECTIONS, Collection, collection
+from reproscope.data.identifiers import Alignment, align
+from reproscope.data.source import Source
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing
 
 PASTED = "pasted-genes"
 

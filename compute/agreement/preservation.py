@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from compute.agreement import kernels
-from compute.agreement.draws import Draws
-from compute.agreement.lanes import WIDTH
-from compute.agreement.networks import Networks
-from compute.agreement.options import Statistic
-from compute.runner import Runner
+from reproscope.compute.agreement import kernels
+from reproscope.compute.agreement.draws import Draws
+from reproscope.compute.agreement.lanes import WIDTH
+from reproscope.compute.agreement.networks import Networks
+from reproscope.compute.agreement.options import Statistic
+from reproscope.compute.core.runner import Runner
 
 _ROWS_AT_ONCE = 256
 _TASK_FLOPS = 4e8  # some milliseconds, next to which handing out a task costs nothing

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compute.agreement.specification import Study
-from data import samples
-from data.content import Load, Matrix, load_as, optional_sheet
-from data.errors import InputError
-from data.reading.names import names_batches, names_subjects
-from data.wording import count, listing
+from reproscope.compute.agreement.specification import Study
+from reproscope.data import samples
+from reproscope.data.content import Load, Matrix, load_as, optional_sheet
+from reproscope.data.errors import InputError
+from reproscope.data.reading.names import names_batches, names_subjects
+from reproscope.data.wording import count, listing
 
 _DONOR_COLUMNS = [
     who + suffix

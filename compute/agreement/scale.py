@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compute.agreement.specification import Study
-from compute.counts import LARGEST_LOG, are_counts
-from data.errors import InputError
+from reproscope.compute.agreement.specification import Study
+from reproscope.compute.counts import LARGEST_LOG, are_counts
+from reproscope.data.errors import InputError
 
 _ROWS_AT_ONCE = 2048
 

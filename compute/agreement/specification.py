@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from compute.agreement.options import MAX_STUDIES, Correlation, Statistic, Transform
-from compute.specification import Context, Specification
-from data.gene_sets import Collection
-from data.source import Frozen, Source
-from data.wording import listing
+from reproscope.compute.agreement.options import MAX_STUDIES, Correlation, Statistic, Transform
+from reproscope.compute.core.specification import Context, Specification
+from reproscope.data.gene_sets import Collection
+from reproscope.data.source import Frozen, Source
+from reproscope.data.wording import listing
 
 if TYPE_CHECKING:
-    from data.result import Result
+    from reproscope.data.result import Result
 
 
 class Study(Frozen):
@@ -70,18 +70,18 @@ class Agreement(Specification):
         return "Agreement of " + listing([study.matrix.name for study in self.studies], MAX_STUDIES)
 
     def preview(self, context: Context) -> dict[str, Any]:
-        from compute.agreement.inputs import prepare
+        from reproscope.compute.agreement.inputs import prepare
 
         return prepare(self, context.load).preview()
 
     def run(self, context: Context) -> Iterator[Result]:
-        from compute.agreement.analysis import analyse
+        from reproscope.compute.agreement.analysis import analyse
 
         return analyse(self, context)
 
     @classmethod
     def warm_up(cls) -> None:
-        from compute.agreement.analysis import warm_up
+        from reproscope.compute.agreement.analysis import warm_up
 
         warm_up()
 
@@ -94,7 +94,7 @@ class Coverage(Specification):
     mapping: Source | None = None
 
     def preview(self, context: Context) -> dict[str, Any]:
-        from compute.agreement.pathways import coverage
+        from reproscope.compute.agreement.pathways import coverage
 
         return coverage(self, context.load)
 

@@ -6,17 +6,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from compute.agreement import draws
-from compute.agreement.chance import Redraw, against_chance
-from compute.agreement.draws import Draws
-from compute.agreement.drivers import Edges
-from compute.agreement.intervals import MOST_GENES_FOR_EDGES, edge_interval, sample_interval
-from compute.agreement.matrices import assumed_variance, preservation_matrices
-from compute.agreement.networks import Networks
-from compute.agreement.options import MOST_FOR_INTERVALS, Statistic
-from compute.agreement.preservation import batches, flops, redrawn
-from compute.inference import q_values
-from compute.runner import Runner
+from reproscope.compute.agreement import draws
+from reproscope.compute.agreement.chance import Redraw, against_chance
+from reproscope.compute.agreement.draws import Draws
+from reproscope.compute.agreement.drivers import Edges
+from reproscope.compute.agreement.intervals import (
+    MOST_GENES_FOR_EDGES,
+    edge_interval,
+    sample_interval,
+)
+from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.networks import Networks
+from reproscope.compute.agreement.options import MOST_FOR_INTERVALS, Statistic
+from reproscope.compute.agreement.preservation import batches, flops, redrawn
+from reproscope.compute.core.inference import q_values
+from reproscope.compute.core.runner import Runner
 
 COLUMNS = ["ci_low", "ci_high", "chance_lambda", "p", "q", "shuffles"]
 _TASK_FLOPS = 1e10  # a fraction of a second

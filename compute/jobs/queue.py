@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from pebble import ProcessExpired
 
-from compute.jobs.workers import Worker, Workers
-from data.errors import InputError, explain
+from reproscope.compute.jobs.workers import Worker, Workers
+from reproscope.data.errors import InputError, explain
 
 log = logging.getLogger(__name__)
 

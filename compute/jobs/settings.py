@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from data.cache import Cache
-from data.store import Store
+from reproscope.data.cache import Cache
+from reproscope.data.store import Store
 
 
 @dataclass(frozen=True)

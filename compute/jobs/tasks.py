@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from compute.analyses import SPECIFICATIONS
-from compute.cluster import open_runner
-from compute.jobs.settings import Settings
-from compute.runner import Progress
-from compute.specification import Context, Specification
-from data.cache import Cache
-from data.errors import InputError
-from data.library import Library
-from data.reading import Unreadable, describe
-from data.source import Source
-from data.store import Store
+from reproscope.compute.analyses import SPECIFICATIONS
+from reproscope.compute.cluster import open_runner
+from reproscope.compute.core.runner import Progress
+from reproscope.compute.core.specification import Context, Specification
+from reproscope.compute.jobs.settings import Settings
+from reproscope.data.cache import Cache
+from reproscope.data.errors import InputError
+from reproscope.data.library import Library
+from reproscope.data.reading import Unreadable, describe
+from reproscope.data.source import Source
+from reproscope.data.store import Store
 
 _REPORT_EVERY_SECONDS = 0.2
 

@@ -6,20 +6,20 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from compute.inference import q_values
-from compute.rankings import words
-from compute.rankings.batches import measure_pairs, score_pairs
-from compute.rankings.clustering import tree_of_pairs, trees_of_table
-from compute.rankings.inputs import Inputs, prepare
-from compute.rankings.lists import Lists, all_pairs
-from compute.rankings.measures import Measures, other_measures
-from compute.rankings.null import Chance, chance_levels, null_scores
-from compute.rankings.r2ks import Scores, r2ks
-from compute.rankings.scoring import MATCHES, MIN_SHARED, Scoring, identical_score
-from compute.rankings.shared_control import allow_for_control, shuffled_scores
-from compute.rankings.specification import Rankings
-from compute.specification import Context
-from data.result import Result
+from reproscope.compute.core.inference import q_values
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings import words
+from reproscope.compute.rankings.batches import measure_pairs, score_pairs
+from reproscope.compute.rankings.clustering import tree_of_pairs, trees_of_table
+from reproscope.compute.rankings.inputs import Inputs, prepare
+from reproscope.compute.rankings.lists import Lists, all_pairs
+from reproscope.compute.rankings.measures import Measures, other_measures
+from reproscope.compute.rankings.null import Chance, chance_levels, null_scores
+from reproscope.compute.rankings.r2ks import Scores, r2ks
+from reproscope.compute.rankings.scoring import MATCHES, MIN_SHARED, Scoring, identical_score
+from reproscope.compute.rankings.shared_control import allow_for_control, shuffled_scores
+from reproscope.compute.rankings.specification import Rankings
+from reproscope.data.result import Result
 
 
 def compare(specification: Rankings, context: Context) -> Iterator[Result]:

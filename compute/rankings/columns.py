@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from compute.rankings import profiles
-from compute.rankings.specification import MAX_LISTS, RankedFile
-from compute.rankings.titles import chosen_columns
-from compute.specification import Context
-from data.content import Matrix, RankedList, optional_sheet
-from data.errors import InputError
-from data.infinities import restore_infinities
-from data.samples import annotate, condition_column, conditions_from_names, unify_labels
-from data.wording import count, listing, stem
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings import profiles
+from reproscope.compute.rankings.specification import MAX_LISTS, RankedFile
+from reproscope.compute.rankings.titles import chosen_columns
+from reproscope.data.content import Matrix, RankedList, optional_sheet
+from reproscope.data.errors import InputError
+from reproscope.data.infinities import restore_infinities
+from reproscope.data.samples import annotate, condition_column, conditions_from_names, unify_labels
+from reproscope.data.wording import count, listing, stem
 
 FEWEST_ALONE = 4  # of three lists, no two can be on the same side of their own median
 FEW_FOR_A_MEDIAN = 6

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
-from compute.example import BUNDLE, Example
-from compute.rankings.specification import RankedFile, Rankings
-from data.source import Source
+from reproscope.compute.core.example import BUNDLE, Example
+from reproscope.compute.rankings.specification import RankedFile, Rankings
+from reproscope.data.source import Source
 
 _MICROARRAY, _RNASEQ = "microarray.csv.gz", "rnaseq.csv.gz"
 _ATLAS = "18,838 genes in 50 tissues by RNA-seq (Human Protein Atlas v23, CC BY-SA 3.0)"

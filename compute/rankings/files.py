@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from compute.rankings.columns import Columns, columns_of
-from compute.rankings.scoring import MIN_SHARED
-from compute.rankings.specification import RankedFile, Rankings
-from compute.rankings.titles import comparisons
-from compute.specification import Context
-from data.content import Matrix, RankedList, Sheet, load_as, optional_sheet
-from data.errors import InputError
-from data.identifiers import Alignment, align
-from data.reading.names import names_features
-from data.wording import count, listing
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings.columns import Columns, columns_of
+from reproscope.compute.rankings.scoring import MIN_SHARED
+from reproscope.compute.rankings.specification import RankedFile, Rankings
+from reproscope.compute.rankings.titles import comparisons
+from reproscope.data.content import Matrix, RankedList, Sheet, load_as, optional_sheet
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers import Alignment, align
+from reproscope.data.reading.names import names_features
+from reproscope.data.wording import count, listing
 
 # The reader's notes on what the ranking decides, and reports, for itself.
 _SUPERSEDED = re.compile(r"Ranked by |There are no scores|Took .* infinity")

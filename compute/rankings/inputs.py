@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compute.rankings.columns import MAX_VALUES, Columns
-from compute.rankings.files import cautions, gaps, read_sides, unshared, ways
-from compute.rankings.lists import Lists, all_pairs, rank_scores
-from compute.rankings.scoring import MIN_SHARED
-from compute.rankings.specification import MAX_LISTS, Rankings
-from compute.specification import Context
-from data.errors import InputError
-from data.wording import count, listing, stem
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings.columns import MAX_VALUES, Columns
+from reproscope.compute.rankings.files import cautions, gaps, read_sides, unshared, ways
+from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.scoring import MIN_SHARED
+from reproscope.compute.rankings.specification import MAX_LISTS, Rankings
+from reproscope.data.errors import InputError
+from reproscope.data.wording import count, listing, stem
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

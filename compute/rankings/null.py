@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compute.inference import permutation_p
-from compute.rankings.lists import Lists, all_pairs
-from compute.rankings.r2ks import r2ks
-from compute.rankings.scoring import Scoring
-from compute.runner import Runner
+from reproscope.compute.core.inference import permutation_p
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.rankings.lists import Lists, all_pairs
+from reproscope.compute.rankings.r2ks import r2ks
+from reproscope.compute.rankings.scoring import Scoring
 
 ROWS, COLUMNS = 20, 25  # the random lists that one task crosses
 SAME_NULL_WITHIN = 1.05

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from compute.counts import LARGEST_LOG, are_counts
+from reproscope.compute.counts import LARGEST_LOG, are_counts
 
 _SIGNIFICANT_DIGITS = 10
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.rankings.specification import DEFAULT_PIVOT, Ends
+from reproscope.compute.rankings.specification import DEFAULT_PIVOT, Ends
 
 MIN_SHARED = 10  # fewer shared items than this get no score
 

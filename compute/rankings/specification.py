@@ -1,16 +1,16 @@
-"""What decides the numbers of a comparison of rankings, and of the experiments on the method."""
+"""What decides the numbers of a comparison of rankings."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from compute.specification import MAX_RESAMPLES, Context, Specification
-from data.source import Frozen, Source
-from data.wording import listing
+from reproscope.compute.core.specification import MAX_RESAMPLES, Context, Specification
+from reproscope.data.source import Frozen, Source
+from reproscope.data.wording import listing
 
 if TYPE_CHECKING:
-    from data.result import Result
+    from reproscope.data.result import Result
 
 Ends = Literal["both", "top", "opposite"]
 DEFAULT_PIVOT = 0.2
@@ -51,40 +51,17 @@ class Rankings(Specification):
         return f"{subject}: {a} against {b}" if b else f"{subject} within {a}"
 
     def preview(self, context: Context) -> dict[str, Any]:
-        from compute.rankings.inputs import prepare
+        from reproscope.compute.rankings.inputs import prepare
 
         return prepare(self, context).description()
 
     def run(self, context: Context) -> Iterator[Result]:
-        from compute.rankings.analysis import compare
+        from reproscope.compute.rankings.analysis import compare
 
         return compare(self, context)
 
     @classmethod
     def warm_up(cls) -> None:
-        from compute.rankings.analysis import warm_up
+        from reproscope.compute.rankings.analysis import warm_up
 
         warm_up()
-
-
-class RankingsMethod(Specification):
-    """The paper's experiments on the score, with simulated lists."""
-
-    kind: Literal["rankings-method"] = "rankings-method"
-    resamples: int = Field(5_000, ge=100, le=MAX_RESAMPLES)
-    lengths: tuple[Annotated[int, Field(ge=10, le=200_000)], ...] = Field(
-        (100, 1_000, 5_000, 20_000), min_length=1, max_length=8
-    )
-    genes: int = Field(5_000, ge=100, le=50_000)
-    lists: int = Field(100, ge=3, le=300)
-    noise_levels: tuple[Annotated[float, Field(ge=0, le=1000)], ...] = Field(
-        (1, 2, 3, 5, 10, 20), min_length=1, max_length=12
-    )
-
-    def title(self) -> str:
-        return "How R2KS behaves, on simulated lists"
-
-    def run(self, context: Context) -> Iterator[Result]:
-        from compute.rankings.experiments import experiments
-
-        yield experiments(self, context.runner)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from data.reading import names
+from reproscope.data.reading import names
 
 Holding = Literal["fold changes", "scores", "p values", "other results"]
 _TESTS: dict[Holding, Callable[[str], object]] = {

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from compute.inference import LEVEL
-from compute.rankings.inputs import Inputs
-from compute.rankings.scoring import identical_score
-from compute.rankings.specification import Rankings
-from data.spelling import loose_key
-from data.wording import count, listing, shorten, stem
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.rankings.inputs import Inputs
+from reproscope.compute.rankings.scoring import identical_score
+from reproscope.compute.rankings.specification import Rankings
+from reproscope.data.spelling import loose_key
+from reproscope.data.wording import count, listing, shorten, stem
 
 CITATION = (
     "Ni and Vingron, R2KS: a novel measure for comparing gene expression based on ranked gene "

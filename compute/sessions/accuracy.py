@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.runner import Runner
-from compute.sessions.classes import balancing_weights, held_out, session_samples
-from compute.sessions.classifier import Classifier
-from compute.sessions.design import Design, shuffle_within
-from compute.sessions.uncertainty import two_sided_p
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.classes import balancing_weights, held_out, session_samples
+from reproscope.compute.sessions.classifier import Classifier
+from reproscope.compute.sessions.design import Design, shuffle_within
+from reproscope.compute.sessions.uncertainty import two_sided_p
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from compute.runner import Runner
-from compute.sessions import verdicts
-from compute.sessions.class_findings import Effort, compare_classes
-from compute.sessions.findings import Findings, compare_profiles, describe, measure_distances
-from compute.sessions.layout import lay_out
-from compute.sessions.methods import methods
-from compute.sessions.preprocess import preprocess, resolve
-from compute.sessions.runs import Runs
-from compute.sessions.study import assemble
-from data.result import Result
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions import verdicts
+from reproscope.compute.sessions.class_findings import Effort, compare_classes
+from reproscope.compute.sessions.findings import (
+    Findings,
+    compare_profiles,
+    describe,
+    measure_distances,
+)
+from reproscope.compute.sessions.layout import lay_out
+from reproscope.compute.sessions.methods import methods
+from reproscope.compute.sessions.preprocess import preprocess, resolve
+from reproscope.compute.sessions.runs import Runs
+from reproscope.compute.sessions.study import assemble
+from reproscope.data.result import Result
 
 if TYPE_CHECKING:
-    from compute.sessions.specification import Sessions
+    from reproscope.compute.sessions.specification import Sessions
 
 _CHECKS = ("odd", "drift", "swaps", "qc")
 

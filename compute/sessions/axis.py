@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from data.content import Matrix
+from reproscope.data.content import Matrix
 
 _MIN_POINTS = 1000
 _PREFIX = re.compile(r"^(?:x|m[/._]?z)[ _]?", re.I)  # R puts an X before a name that is a number

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from compute.sessions import verdicts
-from compute.sessions.accuracy import accuracy_p, session_accuracies
-from compute.sessions.classes import MIN_PER_CLASS
-from compute.sessions.classifier import Classifier
-from compute.sessions.design import Design, Unanswerable, too_few
-from compute.sessions.findings import Findings
-from compute.sessions.fisher import fisher_scores
-from compute.sessions.generalisation import generalisation
-from compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions import verdicts
+from reproscope.compute.sessions.accuracy import accuracy_p, session_accuracies
+from reproscope.compute.sessions.classes import MIN_PER_CLASS
+from reproscope.compute.sessions.classifier import Classifier
+from reproscope.compute.sessions.design import Design, Unanswerable, too_few
+from reproscope.compute.sessions.findings import Findings
+from reproscope.compute.sessions.fisher import fisher_scores
+from reproscope.compute.sessions.generalisation import generalisation
+from reproscope.compute.sessions.uncertainty import ratio
 
 PAPER_MIXES = 1000
 _FEWEST_MIXES = 20

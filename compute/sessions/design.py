@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from compute.inference import LEVEL
+from reproscope.compute.core.inference import LEVEL
 
 NO_CLASS = -1
 

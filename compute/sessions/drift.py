@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc
 
-from compute.runner import Runner
-from compute.sessions.design import Design, batches
-from compute.sessions.uncertainty import ratio
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.design import Design, batches
+from reproscope.compute.sessions.uncertainty import ratio
 
 _TILE_VALUES = 1_000_000
 _ROUNDING = 1e-12

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from compute.example import BUNDLE, Example, as_csv
-from compute.sessions.simulate import simulate_spectra
-from compute.sessions.specification import Sessions
-from data.source import Source
+from reproscope.compute.core.example import BUNDLE, Example, as_csv
+from reproscope.compute.sessions.simulate import simulate_spectra
+from reproscope.compute.sessions.specification import Sessions
+from reproscope.data.source import Source
 
 
 def corn_files() -> dict[str, bytes]:

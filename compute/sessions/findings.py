@@ -7,22 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compute.inference import LEVEL, q_values
-from compute.runner import Runner
-from compute.sessions import verdicts
-from compute.sessions.design import Unanswerable
-from compute.sessions.distances import distance_matrix
-from compute.sessions.drift import drift
-from compute.sessions.matched import profile_similarity, session_noise
-from compute.sessions.odd_session import odd_session, session_distances
-from compute.sessions.options import Distance
-from compute.sessions.pair_kinds import KINDS, distance_distributions, feature_differences
-from compute.sessions.pca import principal_components
-from compute.sessions.recognition import recognition
-from compute.sessions.study import Study
-from compute.sessions.swaps import DISTINCT, find_swaps, shift_free_distances
-from compute.sessions.uncertainty import ratio
-from data.errors import InputError
+from reproscope.compute.core.inference import LEVEL, q_values
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions import verdicts
+from reproscope.compute.sessions.design import Unanswerable
+from reproscope.compute.sessions.distances import distance_matrix
+from reproscope.compute.sessions.drift import drift
+from reproscope.compute.sessions.matched import profile_similarity, session_noise
+from reproscope.compute.sessions.odd_session import odd_session, session_distances
+from reproscope.compute.sessions.options import Distance
+from reproscope.compute.sessions.pair_kinds import (
+    KINDS,
+    distance_distributions,
+    feature_differences,
+)
+from reproscope.compute.sessions.pca import principal_components
+from reproscope.compute.sessions.recognition import recognition
+from reproscope.compute.sessions.study import Study
+from reproscope.compute.sessions.swaps import DISTINCT, find_swaps, shift_free_distances
+from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.data.errors import InputError
 
 _SUSPECT_COLUMNS = ["measurement", "session", "sample", "resembles", "finding"]
 

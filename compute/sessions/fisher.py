@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.kernel import kernel
-from compute.runner import Runner
-from compute.sessions.classes import MIN_PER_CLASS, session_samples
-from compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from compute.sessions.uncertainty import ratio, two_sided_p
+from reproscope.compute.core.kernel import kernel
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.classes import MIN_PER_CLASS, session_samples
+from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.uncertainty import ratio, two_sided_p
 
 _TILE = 64
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from compute.sessions.axis import axis_of, axis_title, holds_spectra
-from compute.sessions.names import natural_order, positions, session_order
-from compute.sessions.options import DataKind
-from compute.sessions.runs import Runs
-from compute.sessions.sheet import Files
-from data.content import Matrix
-from data.errors import InputError
-from data.identifiers import align
-from data.wording import count, listing
+from reproscope.compute.sessions.axis import axis_of, axis_title, holds_spectra
+from reproscope.compute.sessions.names import natural_order, positions, session_order
+from reproscope.compute.sessions.options import DataKind
+from reproscope.compute.sessions.runs import Runs
+from reproscope.compute.sessions.sheet import Files
+from reproscope.data.content import Matrix
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers import align
+from reproscope.data.wording import count, listing
 
 MAX_RUNS = 10_000
 MAX_SESSIONS = 200

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compute.sessions.classes import session_samples
-from compute.sessions.design import NO_CLASS, Design, Unanswerable
-from compute.sessions.names import natural_order, positions, session_order
-from data.errors import InputError
-from data.spelling import label_key
-from data.wording import count, listing
+from reproscope.compute.sessions.classes import session_samples
+from reproscope.compute.sessions.design import NO_CLASS, Design, Unanswerable
+from reproscope.compute.sessions.names import natural_order, positions, session_order
+from reproscope.data.errors import InputError
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing
 
 _CONFOUNDED = 0.5  # the gap between two sessions' shares of a class
 

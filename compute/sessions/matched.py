@@ -16,11 +16,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammaln, stdtr
 
-from compute.inference import LEVEL
-from compute.kernel import kernel
-from compute.runner import Runner
-from compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from compute.sessions.uncertainty import margin, ratio, upper_p
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.core.kernel import kernel
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.uncertainty import margin, ratio, upper_p
 
 PAPER_PAIRS = 1000
 _SHUFFLES_PER_TASK = 250

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from compute.sessions.options import DISTANCE_NAMES
-from compute.sessions.svm import COST
-from compute.sessions.verdicts import NOT_ANSWERED, Verdict
+from reproscope.compute.sessions.options import DISTANCE_NAMES
+from reproscope.compute.sessions.svm import COST
+from reproscope.compute.sessions.verdicts import NOT_ANSWERED, Verdict
 
 if TYPE_CHECKING:
-    from compute.sessions.class_findings import Effort
-    from compute.sessions.layout import Layout
-    from compute.sessions.specification import Sessions
+    from reproscope.compute.sessions.class_findings import Effort
+    from reproscope.compute.sessions.layout import Layout
+    from reproscope.compute.sessions.specification import Sessions
 
 PAPER = (
     "Hauskrecht and Pelikan (Inter-session reproducibility measures for high-throughput data "

@@ -9,9 +9,9 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from data.errors import InputError
-from data.spelling import label_key
-from data.wording import listing
+from reproscope.data.errors import InputError
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import listing
 
 _PLAIN = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %Y", "%b %y", "%Y %m")
 _DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")

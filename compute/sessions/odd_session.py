@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from compute.sessions.uncertainty import ratio, upper_p
+from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.uncertainty import ratio, upper_p
 
 _MIN_SAMPLES = 3
 

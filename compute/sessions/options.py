@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from data.source import Frozen
+from reproscope.data.source import Frozen
 
 Distance = Literal["absolute", "euclidean", "correlation"]
 DataKind = Literal["auto", "spectra", "table"]

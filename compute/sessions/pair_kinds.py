@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from compute.runner import Runner
-from compute.sessions.design import Design, batches
-from compute.sessions.uncertainty import ratio
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.design import Design, batches
+from reproscope.compute.sessions.uncertainty import ratio
 
 KINDS = ("same_sample", "same_session", "neither")  # what the two profiles have in common
 _BINS = 60

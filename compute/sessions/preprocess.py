@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from compute.counts import are_counts
-from compute.runner import Runner
-from compute.sessions.options import STEP_NAMES, Preprocessing
-from compute.sessions.runs import Runs
-from compute.sessions.uncertainty import ratio
-from data.errors import InputError
-from data.wording import count, listing
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.counts import are_counts
+from reproscope.compute.sessions.options import STEP_NAMES, Preprocessing
+from reproscope.compute.sessions.runs import Runs
+from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.data.errors import InputError
+from reproscope.data.wording import count, listing
 
 _PLOTTED_POINTS = 15_000
 _QUARTILES = np.array([0.25, 0.5, 0.75])
@@ -141,7 +141,9 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
 
 
 def _spectra(runs: Runs, options: Preprocessing, runner: Runner) -> Processed:
-    from compute.sessions import spectra  # pybaselines and scipy.signal are slow to import
+    from reproscope.compute.sessions import (
+        spectra,  # pybaselines and scipy.signal are slow to import
+    )
 
     assert runs.axis is not None
     raw, account = runs.values, [describe(runs, options)]

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from compute.sessions.names import unify_sessions
-from compute.sessions.options import Columns
-from data.content import Load, Matrix, Sheet, load_as
-from data.errors import InputError
-from data.samples import annotate, find_column, guess_column, unify_labels
-from data.source import Source
-from data.spelling import label_key
-from data.wording import count, listing, shorten, stem
+from reproscope.compute.sessions.names import unify_sessions
+from reproscope.compute.sessions.options import Columns
+from reproscope.data.content import Load, Matrix, Sheet, load_as
+from reproscope.data.errors import InputError
+from reproscope.data.samples import annotate, find_column, guess_column, unify_labels
+from reproscope.data.source import Source
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing, shorten, stem
 
 _SAMPLE = (
     *("sample", "sample id", "sample name", "biological sample", "specimen", "subject"),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compute.sessions.design import Design
-from compute.sessions.runs import Runs
+from reproscope.compute.sessions.design import Design
+from reproscope.compute.sessions.runs import Runs
 
 PAPER_CASES, PAPER_CONTROLS, PAPER_SESSIONS = 21, 25, 4
 

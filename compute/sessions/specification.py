@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from compute.sessions.options import Columns, Distance, Preprocessing
-from compute.specification import Context, Specification
-from data.source import Source
-from data.wording import listing
+from reproscope.compute.core.specification import Context, Specification
+from reproscope.compute.sessions.options import Columns, Distance, Preprocessing
+from reproscope.data.source import Source
+from reproscope.data.wording import listing
 
 if TYPE_CHECKING:
-    from compute.sessions.runs import Runs
-    from data.result import Result
+    from reproscope.compute.sessions.runs import Runs
+    from reproscope.data.result import Result
 
 
 class Sessions(Specification):
@@ -33,8 +33,8 @@ class Sessions(Specification):
         return f"Sessions in {listing((source.name for source in self.matrices), 2)}"
 
     def preview(self, context: Context) -> dict[str, Any]:
-        from compute.sessions.layout import lay_out
-        from compute.sessions.preprocess import describe, resolve
+        from reproscope.compute.sessions.layout import lay_out
+        from reproscope.compute.sessions.preprocess import describe, resolve
 
         runs = self._runs(context)
         layout = lay_out(runs.table, self.contrast)
@@ -47,22 +47,22 @@ class Sessions(Specification):
         }
 
     def run(self, context: Context) -> Iterator[Result]:
-        from compute.sessions.analysis import analyse
+        from reproscope.compute.sessions.analysis import analyse
 
         yield from analyse(self._runs(context), self, context.runner)
 
     @classmethod
     def warm_up(cls) -> None:
-        from compute.runner import Runner
-        from compute.sessions.analysis import analyse
-        from compute.sessions.simulate import small_runs
+        from reproscope.compute.core.runner import Runner
+        from reproscope.compute.sessions.analysis import analyse
+        from reproscope.compute.sessions.simulate import small_runs
 
         settings = cls.model_construct(matrices=(), mixes=2, splits=3, resamples=2)
         list(analyse(small_runs(), settings, Runner()))
 
     def _runs(self, context: Context) -> Runs:
-        from compute.sessions.inputs import gather
-        from compute.sessions.sheet import Files, label_runs
+        from reproscope.compute.sessions.inputs import gather
+        from reproscope.compute.sessions.sheet import Files, label_runs
 
         files = Files.read(self.matrices, self.samples, context.load)
         labels, account = label_runs(files, self.columns, keep_qc=self.keep_qc)

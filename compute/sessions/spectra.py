@@ -7,9 +7,9 @@ from pybaselines.smooth import snip
 from scipy.ndimage import gaussian_filter1d, percentile_filter
 from scipy.signal import find_peaks, peak_widths, savgol_filter
 
-from compute.runner import Runner
-from compute.sessions.design import batches
-from compute.sessions.options import SpectrumStep
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.design import batches
+from reproscope.compute.sessions.options import SpectrumStep
 
 _BASELINE_WIDTHS = 2.5  # the baseline's half window, in peak widths
 _NOISE_WIDTHS = 50  # the stretch over which noise is judged

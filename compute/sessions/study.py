@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.sessions.distances import comparable_features
-from compute.sessions.layout import Layout
-from compute.sessions.preprocess import Processed
-from compute.sessions.runs import Runs
-from compute.sessions.uncertainty import ratio
-from data.errors import InputError
-from data.wording import count
+from reproscope.compute.sessions.distances import comparable_features
+from reproscope.compute.sessions.layout import Layout
+from reproscope.compute.sessions.preprocess import Processed
+from reproscope.compute.sessions.runs import Runs
+from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.data.errors import InputError
+from reproscope.data.wording import count
 
 _RANGE = 1e-12, 1e15  # of differences whose squares fit single precision
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compute.kernel import kernel
+from reproscope.compute.core.kernel import kernel
 
 COST = 100.0  # C, for training data scaled to a total variance of 1
 TOLERANCE = 1e-3  # on the optimality conditions, as in scikit-learn

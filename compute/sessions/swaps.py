@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.sessions.design import Design, Unanswerable
-from compute.sessions.uncertainty import column_means, ratio
+from reproscope.compute.sessions.design import Design, Unanswerable
+from reproscope.compute.sessions.uncertainty import column_means, ratio
 
 _FAR = 3.0  # robust standard deviations of log distance beyond the session's usual one
 _NEARER, _MUCH_NEARER = 0.95, 0.8  # the other sample's distance, as a share of the own one

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from compute.inference import LEVEL, permutation_p
+from reproscope.compute.core.inference import LEVEL, permutation_p
 
 _TIE = 1e-9  # sums of the same numbers in another order must count as equal
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from compute.inference import LEVEL
-from data.wording import count, listing, shorten
+from reproscope.compute.core.inference import LEVEL
+from reproscope.data.wording import count, listing, shorten
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from compute.sessions.generalisation import Loss
-    from compute.sessions.matched import Comparison
-    from compute.sessions.odd_session import OddSession
+    from reproscope.compute.sessions.generalisation import Loss
+    from reproscope.compute.sessions.matched import Comparison
+    from reproscope.compute.sessions.odd_session import OddSession
 
 QUESTIONS = {
     1: "Do sessions add noise?",

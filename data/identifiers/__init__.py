@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from data.content import Matrix, RankedList, Sheet
-from data.errors import InputError
-from data.identifiers.duplicates import merging_rule
-from data.identifiers.genes import EITHER
-from data.identifiers.mapping import mapping_lookup
-from data.identifiers.members import Members
-from data.identifiers.translate import (
+from reproscope.data.content import Matrix, RankedList, Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers.duplicates import merging_rule
+from reproscope.data.identifiers.genes import EITHER
+from reproscope.data.identifiers.mapping import mapping_lookup
+from reproscope.data.identifiers.members import Members
+from reproscope.data.identifiers.translate import (
     ALIAS,
     DATE,
     MAPPED,
@@ -22,8 +22,8 @@ from data.identifiers.translate import (
     text_key,
     vocabulary,
 )
-from data.spelling import MISSING_LABELS
-from data.wording import count, listing
+from reproscope.data.spelling import MISSING_LABELS
+from reproscope.data.wording import count, listing
 
 Matches = dict[str, Match | None]  # for each distinct identifier of one table
 _LEFT_OUT = "ambiguous: left out"

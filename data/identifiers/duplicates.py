@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from data.content import Matrix, RankedList
-from data.spelling import name_key
+from reproscope.data.content import Matrix, RankedList
+from reproscope.data.spelling import name_key
 
 Chooser = Callable[[list[int]], int]
 _ABUNDANCE = ("basemean", "aveexpr", "logcpm")

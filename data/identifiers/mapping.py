@@ -2,11 +2,11 @@
 
 import re
 
-from data.content import Sheet
-from data.errors import InputError
-from data.identifiers import genes
-from data.identifiers.translate import vocabulary
-from data.wording import listing
+from reproscope.data.content import Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers import genes
+from reproscope.data.identifiers.translate import vocabulary
+from reproscope.data.wording import listing
 
 
 def mapping_lookup(mapping: Sheet, lists: list[list[str]]) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from data.identifiers.genes import EITHER, mouse_symbols
-from data.identifiers.translate import ALIAS, Vocabulary, text_key
+from reproscope.data.identifiers.genes import EITHER, mouse_symbols
+from reproscope.data.identifiers.translate import ALIAS, Vocabulary, text_key
 
 _CURATED = 0.95  # the share of a set's members that need no alias
 

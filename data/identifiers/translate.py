@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from data.identifiers import genes
-from data.spelling import MISSING_LABELS, name_key
+from reproscope.data.identifiers import genes
+from reproscope.data.spelling import MISSING_LABELS, name_key
 
 ALIAS = "alias"
 DATE = "date made by a spreadsheet"

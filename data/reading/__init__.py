@@ -9,12 +9,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from data.errors import InputError
-from data.source import ReadOptions
+from reproscope.data.errors import InputError
+from reproscope.data.source import ReadOptions
 
 # The server imports `limits` from this package, and should not wait for pandas to do so.
 if TYPE_CHECKING:
-    from data.content import Content, Preview
+    from reproscope.data.content import Content, Preview
 
 
 class Unreadable(InputError):
@@ -27,14 +27,14 @@ class Unreadable(InputError):
 
 def read(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Content:  # noqa: B008
     """What the file holds. `name` is the user's name for it; bad input raises InputError."""
-    from data.reading.dispatch import read_content
+    from reproscope.data.reading.dispatch import read_content
 
     return read_content(path, name, options)
 
 
 def describe(content: Content) -> dict[str, Any]:
     """A summary in JSON values."""
-    from data.content import GeneSets, Matrix, RankedList, Sheet
+    from reproscope.data.content import GeneSets, Matrix, RankedList, Sheet
 
     features: list[str] | None = None
     samples: list[Any] | None = None

@@ -11,15 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.errors import InputError
-from data.numbers import AMBIGUOUS, BadCell, NumberParser
-from data.reading import geo, limits, names
-from data.reading.grid import Block, Row, texts
-from data.reading.roles import Roles
-from data.reading.spool import stack
-from data.reading.table import Table
-from data.source import ReadOptions
-from data.wording import count, listing, shorten
+from reproscope.data.errors import InputError
+from reproscope.data.numbers import AMBIGUOUS, BadCell, NumberParser
+from reproscope.data.reading import geo, limits, names
+from reproscope.data.reading.grid import Block, Row, texts
+from reproscope.data.reading.roles import Roles
+from reproscope.data.reading.spool import stack
+from reproscope.data.reading.table import Table
+from reproscope.data.source import ReadOptions
+from reproscope.data.wording import count, listing, shorten
 
 # Rows that HTSeq, STAR and people add. SUM1 and MEAN1 are genes; these are not.
 _SUMMARY = re.compile(

@@ -6,21 +6,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from data.content import Content, Matrix
-from data.errors import InputError, machine_trouble
-from data.reading import Unreadable
-from data.reading.body import no_rows
-from data.reading.grid import Grid, Report
-from data.reading.kinds import guess_kind, lies_sideways, refuse_long_table
-from data.reading.matrix import read_matrix
-from data.reading.ranked import read_ranked
-from data.reading.sets import evident_layout, read_sets
-from data.reading.sheet import read_cls, read_sheet
-from data.reading.table import find_table
-from data.reading.text import text_grid
-from data.reading.unpack import signature, unpacked
-from data.source import ReadOptions
-from data.wording import shorten
+from reproscope.data.content import Content, Matrix
+from reproscope.data.errors import InputError, machine_trouble
+from reproscope.data.reading import Unreadable
+from reproscope.data.reading.body import no_rows
+from reproscope.data.reading.grid import Grid, Report
+from reproscope.data.reading.kinds import guess_kind, lies_sideways, refuse_long_table
+from reproscope.data.reading.matrix import read_matrix
+from reproscope.data.reading.ranked import read_ranked
+from reproscope.data.reading.sets import evident_layout, read_sets
+from reproscope.data.reading.sheet import read_cls, read_sheet
+from reproscope.data.reading.table import find_table
+from reproscope.data.reading.text import text_grid
+from reproscope.data.reading.unpack import signature, unpacked
+from reproscope.data.source import ReadOptions
+from reproscope.data.wording import shorten
 
 # What people bring by mistake, by its first bytes. Some of it would pass for a list of names.
 _NO_TABLES = {
@@ -62,18 +62,18 @@ def _as_kind(content: Content, report: Report, options: ReadOptions) -> Content:
 def _read_file(file: IO[bytes], report: Report, options: ReadOptions) -> Content:
     start = signature(file)
     if start.startswith(b"\x89HDF"):
-        from data.reading.h5ad import read_h5ad
+        from reproscope.data.reading.h5ad import read_h5ad
 
         with _damage(report.name, "an h5ad file"):
             return read_h5ad(file, report, options)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from data.reading.workbook import workbook_grid
+        from reproscope.data.reading.workbook import workbook_grid
 
         with _damage(report.name, "an Excel workbook"):
             grid = workbook_grid(file, report, options)
         return _read_grid(grid, options)
     if start.startswith(b"PAR1\x15"):
-        from data.reading.parquet import parquet_grid
+        from reproscope.data.reading.parquet import parquet_grid
 
         with _damage(report.name, "a Parquet table"):
             return _read_grid(parquet_grid(file, report), options)

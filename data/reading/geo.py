@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from data.errors import InputError
-from data.reading import limits
-from data.reading.grid import Row
-from data.reading.table import Table
-from data.spelling import label_key
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.reading.grid import Row
+from reproscope.data.reading.table import Table
+from reproscope.data.spelling import label_key
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _PREFIX = "!sample_"

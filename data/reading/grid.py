@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.content import Preview
-from data.errors import InputError
-from data.reading import limits
-from data.wording import shorten
+from reproscope.data.content import Preview
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.wording import shorten
 
 COMMENT_MARKS = ("#", "!", "```")
 

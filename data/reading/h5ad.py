@@ -10,24 +10,32 @@ from typing import IO, Any
 
 import numpy as np
 
-from data.content import Matrix
-from data.errors import InputError
-from data.reading.grid import Report
-from data.reading.matrix import finite, own_sheet, refuse_repeated_samples
-from data.reading.spool import stack
-from data.source import ReadOptions
+import reproscope
+from reproscope.data.content import Matrix
+from reproscope.data.errors import InputError
+from reproscope.data.reading.grid import Report
+from reproscope.data.reading.matrix import finite, own_sheet, refuse_repeated_samples
+from reproscope.data.reading.spool import stack
+from reproscope.data.source import ReadOptions
 
 _PATIENCE_SECONDS = 60  # for any one step
 _START = """import sys
 sys.path.insert(0, sys.argv[1])
-from data.reading.hdf5 import main
+from reproscope.data.reading.hdf5 import main
 main(sys.argv[2])"""
 
 
 def read_h5ad(file: IO[bytes], report: Report, options: ReadOptions) -> Matrix:
     asked = options.model_dump(include={"layer", "id_column"})
     request = json.dumps(asked | {"name": report.name, "patience": _PATIENCE_SECONDS})
-    command = [sys.executable, "-P", "-c", _START, os.fspath(Path(__file__).parents[2]), request]
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        _START,
+        os.fspath(Path(reproscope.__file__).parents[1]),
+        request,
+    ]
     with subprocess.Popen(
         command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as child:

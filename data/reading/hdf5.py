@@ -13,9 +13,9 @@ from typing import Any
 import h5py
 import numpy as np
 
-from data.errors import InputError
-from data.reading import limits
-from data.reading.names import choose
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.reading.names import choose
 
 _PART_CELLS = 2_000_000
 

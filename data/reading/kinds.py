@@ -4,14 +4,19 @@ import re
 from itertools import pairwise
 from typing import Literal
 
-from data.errors import InputError
-from data.identifiers.translate import are_genes
-from data.numbers import TEXT
-from data.reading import geo, names
-from data.reading.roles import describes_rows, identifier_column, maxquant_columns, spoilt
-from data.reading.table import Table
-from data.source import Kind, ReadOptions
-from data.wording import listing, shorten
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers.translate import are_genes
+from reproscope.data.numbers import TEXT
+from reproscope.data.reading import geo, names
+from reproscope.data.reading.roles import (
+    describes_rows,
+    identifier_column,
+    maxquant_columns,
+    spoilt,
+)
+from reproscope.data.reading.table import Table
+from reproscope.data.source import Kind, ReadOptions
+from reproscope.data.wording import listing, shorten
 
 _SAMPLE_CODE = re.compile(r"(?i)(?:GSM|[SED]RR|SAM[NE]A?)\d+|(?:TCGA|GTEX)[-.].*|sample[\W_]?\d+")
 _REPLICATE = re.compile(

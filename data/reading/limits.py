@@ -1,6 +1,6 @@
 """The largest inputs that are read. Each lies well above what studies bring."""
 
-from data.errors import InputError
+from reproscope.data.errors import InputError
 
 MAX_UPLOAD_BYTES = 4 * 2**30
 MAX_UNPACKED_BYTES = 8 * 2**30

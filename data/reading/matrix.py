@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from data.content import Matrix, Sheet
-from data.errors import InputError
-from data.infinities import hide_infinities
-from data.reading import geo, names
-from data.reading.body import FLAGGED, REMARK, TOTALS, Body, no_rows, unnamed
-from data.reading.grid import Report
-from data.reading.kinds import guess_orientation
-from data.reading.roles import Holding, Roles, assign_roles, maxquant_columns
-from data.reading.sheet import make_sheet
-from data.reading.table import Table, note_header
-from data.source import ReadOptions
-from data.wording import count, listing
+from reproscope.data.content import Matrix, Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.infinities import hide_infinities
+from reproscope.data.reading import geo, names
+from reproscope.data.reading.body import FLAGGED, REMARK, TOTALS, Body, no_rows, unnamed
+from reproscope.data.reading.grid import Report
+from reproscope.data.reading.kinds import guess_orientation
+from reproscope.data.reading.roles import Holding, Roles, assign_roles, maxquant_columns
+from reproscope.data.reading.sheet import make_sheet
+from reproscope.data.reading.table import Table, note_header
+from reproscope.data.source import ReadOptions
+from reproscope.data.wording import count, listing
 
 
 def read_matrix(table: Table, options: ReadOptions) -> Matrix:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from data.errors import InputError
-from data.spelling import label_key, name_key
-from data.wording import listing, shorten
+from reproscope.data.errors import InputError
+from reproscope.data.spelling import label_key, name_key
+from reproscope.data.wording import listing, shorten
 
 
 def _named(*patterns: str) -> Callable[[str], bool]:

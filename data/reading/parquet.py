@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from data.reading import limits
-from data.reading.grid import Block, Grid, Report
+from reproscope.data.reading import limits
+from reproscope.data.reading.grid import Block, Grid, Report
 
 _BLOCK_CELLS = 1_000_000
 

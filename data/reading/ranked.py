@@ -6,16 +6,16 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from data.content import RankedList
-from data.errors import InputError
-from data.reading import limits, names
-from data.reading.body import Body
-from data.reading.grid import Report
-from data.reading.roles import assign_roles
-from data.reading.table import Table, note_header
-from data.source import ReadOptions
-from data.spelling import name_key
-from data.wording import count, listing
+from reproscope.data.content import RankedList
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits, names
+from reproscope.data.reading.body import Body
+from reproscope.data.reading.grid import Report
+from reproscope.data.reading.roles import assign_roles
+from reproscope.data.reading.table import Table, note_header
+from reproscope.data.source import ReadOptions
+from reproscope.data.spelling import name_key
+from reproscope.data.wording import count, listing
 
 SIGNED_P, UNSIGNED_P, REVERSED_RANK = "signed -log10 p", "-log10 p", "reversed rank"
 _CHANGES = (

@@ -8,14 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from data.errors import InputError
-from data.identifiers.translate import are_genes, vocabulary
-from data.numbers import EMPTY, NUMBER, TEXT
-from data.reading import names
-from data.reading.table import Table
-from data.source import ReadOptions
-from data.spelling import label_key
-from data.wording import count, listing, shorten
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers.translate import are_genes, vocabulary
+from reproscope.data.numbers import EMPTY, NUMBER, TEXT
+from reproscope.data.reading import names
+from reproscope.data.reading.table import Table
+from reproscope.data.source import ReadOptions
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing, shorten
 
 Holding = Literal["sample", "feature", "score"]  # what each column of numbers is
 # MaxQuant gives each sample several columns. These are the measurements, the best first.

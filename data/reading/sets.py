@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 
-from data.content import GeneSets
-from data.errors import InputError
-from data.identifiers.translate import are_genes
-from data.reading import limits, names
-from data.reading.grid import Grid, Report, Row
-from data.reading.sheet import text_columns
-from data.reading.table import find_table
-from data.source import ReadOptions
-from data.wording import count, listing
+from reproscope.data.content import GeneSets
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers.translate import are_genes
+from reproscope.data.reading import limits, names
+from reproscope.data.reading.grid import Grid, Report, Row
+from reproscope.data.reading.sheet import text_columns
+from reproscope.data.reading.table import find_table
+from reproscope.data.source import ReadOptions
+from reproscope.data.wording import count, listing
 
 Entry = tuple[str, str, list[str]]  # name, description, members
 

@@ -5,17 +5,17 @@ from collections import Counter
 
 import pandas as pd
 
-from data.content import Sheet
-from data.errors import InputError
-from data.reading import geo, limits, names
-from data.reading.body import is_remark, no_rows, ragged
-from data.reading.grid import Grid, Report
-from data.reading.kinds import lies_sideways
-from data.reading.roles import is_counter
-from data.reading.table import Table, note_header
-from data.source import ReadOptions
-from data.spelling import MISSING_LABELS
-from data.wording import count, listing
+from reproscope.data.content import Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.reading import geo, limits, names
+from reproscope.data.reading.body import is_remark, no_rows, ragged
+from reproscope.data.reading.grid import Grid, Report
+from reproscope.data.reading.kinds import lies_sideways
+from reproscope.data.reading.roles import is_counter
+from reproscope.data.reading.table import Table, note_header
+from reproscope.data.source import ReadOptions
+from reproscope.data.spelling import MISSING_LABELS
+from reproscope.data.wording import count, listing
 
 Columns = list[tuple[str, list[str]]]
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from data.reading import limits
+from reproscope.data.reading import limits
 
 _IN_MEMORY_CELLS = 2**25
 

@@ -9,14 +9,14 @@ from statistics import median_high
 import numpy as np
 import pyarrow as pa
 
-from data.errors import InputError
-from data.identifiers import genes
-from data.identifiers.translate import vocabulary
-from data.numbers import NUMBER, TEXT, cell_types
-from data.reading import names
-from data.reading.grid import Grid, Report, Row
-from data.source import ReadOptions
-from data.wording import count
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers import genes
+from reproscope.data.identifiers.translate import vocabulary
+from reproscope.data.numbers import NUMBER, TEXT, cell_types
+from reproscope.data.reading import names
+from reproscope.data.reading.grid import Grid, Report, Row
+from reproscope.data.source import ReadOptions
+from reproscope.data.wording import count
 
 
 @dataclass

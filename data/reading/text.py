@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.errors import InputError
-from data.reading import limits
-from data.reading.grid import COMMENT_MARKS, Block, Grid, Report
-from data.source import ReadOptions
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.reading.grid import COMMENT_MARKS, Block, Grid, Report
+from reproscope.data.source import ReadOptions
 
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": "\0"}
 _BLOCK_CHARACTERS = 2**20

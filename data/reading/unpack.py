@@ -11,9 +11,9 @@ from typing import IO
 
 from xopen import xopen
 
-from data.errors import InputError, machine_trouble
-from data.reading import limits
-from data.wording import listing
+from reproscope.data.errors import InputError, machine_trouble
+from reproscope.data.reading import limits
+from reproscope.data.wording import listing
 
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}

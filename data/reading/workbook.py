@@ -16,12 +16,12 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from data.errors import InputError
-from data.reading import limits
-from data.reading.extent import spans_more
-from data.reading.grid import Block, Grid, Report
-from data.reading.names import choose
-from data.source import ReadOptions
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.reading.extent import spans_more
+from reproscope.data.reading.grid import Block, Grid, Report
+from reproscope.data.reading.names import choose
+from reproscope.data.source import ReadOptions
 
 _BLOCK_CELLS = 100_000
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from data.cache import drop_cache_of_format_1
-from data.errors import InputError
-from data.store.disk import Disk
-from data.store.links import Links
-from data.store.results import Results
-from data.store.uploads import Uploads
-from data.versions import FORMAT
+from reproscope.data.cache import drop_cache_of_format_1
+from reproscope.data.errors import InputError
+from reproscope.data.store.disk import Disk
+from reproscope.data.store.links import Links
+from reproscope.data.store.results import Results
+from reproscope.data.store.uploads import Uploads
+from reproscope.data.versions import FORMAT
 
 
 class Store:

@@ -14,8 +14,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from data.errors import InputError
-from data.wording import size
+from reproscope.data.errors import InputError
+from reproscope.data.wording import size
 
 log = logging.getLogger(__name__)
 

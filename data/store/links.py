@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import Field
 
-from data.source import Frozen, ReadOptions
-from data.store.disk import Disk, now
-from data.store.records import Record, Records
-from data.versions import FORMAT
+from reproscope.data.source import Frozen, ReadOptions
+from reproscope.data.store.disk import Disk, now
+from reproscope.data.store.records import Record, Records
+from reproscope.data.versions import FORMAT
 
 MAX_TITLE = 200
 MAX_NOTE = 5000

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from data.source import Frozen
-from data.store.disk import Disk
+from reproscope.data.source import Frozen
+from reproscope.data.store.disk import Disk
 
 log = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache, cached
 
-from data.errors import InputError, machine_trouble
-from data.hashing import sha256_of, stamp_of
-from data.result import Result
-from data.store.disk import Disk, read_json
+from reproscope.data.errors import InputError, machine_trouble
+from reproscope.data.hashing import sha256_of, stamp_of
+from reproscope.data.result import Result
+from reproscope.data.store.disk import Disk, read_json
 
 Stage = Literal["complete", "estimates"]
 STAGES: tuple[Stage, ...] = ("complete", "estimates")

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from data.errors import InputError
-from data.hashing import sha256_of
-from data.source import Digest, Kind, ReadOptions, Source
-from data.store.disk import Disk, now
-from data.store.records import Record, Records
-from data.wording import worksheet_name
+from reproscope.data.errors import InputError
+from reproscope.data.hashing import sha256_of
+from reproscope.data.source import Digest, Kind, ReadOptions, Source
+from reproscope.data.store.disk import Disk, now
+from reproscope.data.store.records import Record, Records
+from reproscope.data.wording import worksheet_name
 
 MAX_NAME = 200
 

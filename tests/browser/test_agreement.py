@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from data.gene_sets import collection
+from reproscope.data.gene_sets import collection
 from tests.files import BREAST, FIXTURES
 from tests.server import Server
 

@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from components.catalogue import PAGES
+from reproscope.components.catalogue import PAGES
 
 SCREENS = {
     "laptop, light": {},

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from components.catalogue import PAGES
+from reproscope.components.catalogue import PAGES
 from tests.browser.visitor import Visitor
 from tests.caller import Caller
 from tests.studies import TITLE, Study

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.simulate import simulate_profiles
 
 
 def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):

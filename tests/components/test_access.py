@@ -6,10 +6,10 @@ import stat
 
 import pytest
 
-from components.catalogue import EXAMPLES, PAGES
-from components.web.access import Access
-from data.errors import InputError
-from data.store import Store
+from reproscope.components.catalogue import EXAMPLES, PAGES
+from reproscope.components.web.access import Access
+from reproscope.data.errors import InputError
+from reproscope.data.store import Store
 from tests.caller import Caller
 from tests.inline import Site
 from tests.studies import Study
@@ -38,13 +38,13 @@ def site(tmp_path_factory):
     site.token, site.other = (site.member.start(Study("tables", n).archive()) for n in (0, 1))
     for token in site.token, site.other:
         site.member.finished(token)
-    site.lab.store.links.update(site.other, title=SECRET)
+    site.workspace.store.links.update(site.other, title=SECRET)
     site.upload = site.member.send("upload", b"id,x,y\na,1,2\nb,3,4\n", SECRET).json["id"]
     return site
 
 
 def contents(site):
-    store = site.lab.store
+    store = site.workspace.store
     return store.links.all(), store.uploads.all(), store.disk.used_bytes()
 
 

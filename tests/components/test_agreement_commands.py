@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from components.commands import run_command
+from reproscope.components.cli import run_command
 from tests.files import BREAST, FIXTURES
 
 STUDIES = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from compute.jobs import tasks
+from reproscope.compute.jobs import tasks
 from tests.inline import Site
 from tests.killing import Ordeal, has_ended
 from tests.server import Server, eventually
@@ -23,7 +23,7 @@ def site(tmp_path):
 
 def stored(site):
     folders = "files", "uploads", "links", "results", "reproscope-staging"
-    return [path for name in folders for path in (site.lab.store.folder / name).iterdir()]
+    return [path for name in folders for path in (site.workspace.store.folder / name).iterdir()]
 
 
 def test_a_killed_server_loses_nothing_and_its_work_can_be_run_again(tmp_path):
@@ -52,8 +52,8 @@ def test_pieces_make_the_file_and_a_lost_piece_leaves_nothing(site):
     assert stored(site) == []
     assert [send(0, 0).json, send(0, 100).json] == [{}, {}]
     assert send(100, None).json["description"]["n_features"] == 6000
-    (upload,) = site.lab.store.uploads.all()
-    assert site.lab.store.uploads.path(upload.source()).read_bytes() == MATRIX
+    (upload,) = site.workspace.store.uploads.all()
+    assert site.workspace.store.uploads.path(upload.source()).read_bytes() == MATRIX
 
 
 def test_the_quota_holds_for_uploads_side_by_side_and_for_runs(tmp_path):
@@ -65,7 +65,7 @@ def test_the_quota_holds_for_uploads_side_by_side_and_for_runs(tmp_path):
     assert "--quota-gb" in site.member.send("upload", MATRIX, **first).text
     assert site.member.send("upload", MATRIX[2000:], offset=2000, **second).json["id"]
     assert "--quota-gb" in site.member.send("import", Study("kappa").archive()).text
-    assert site.lab.store.links.all() == []
+    assert site.workspace.store.links.all() == []
 
 
 def test_a_full_disk_is_named_and_can_be_freed(site, monkeypatch):
@@ -83,43 +83,43 @@ def test_a_full_disk_is_named_and_can_be_freed(site, monkeypatch):
     assert "disk is full" in site.member.send("upload", b"", size=10**9).text
     assert site.member.finished(token) == twin
     site.member.press(token, "delete")
-    for upload in site.lab.store.uploads.all():
-        site.lab.delete_upload(upload)
+    for upload in site.workspace.store.uploads.all():
+        site.workspace.delete_upload(upload)
     assert stored(site) == []
 
 
 def test_deleting_leaves_no_trace(site):
-    specification = Study("agreement").add_to(site.lab)
-    site.lab.preview(specification)
-    first, second = (site.lab.start(specification) for _ in range(2))
+    specification = Study("agreement").add_to(site.workspace)
+    site.workspace.preview(specification)
+    first, second = (site.workspace.start(specification) for _ in range(2))
     site.member.finished(first.id)
-    eventually(lambda: not site.lab._queue.find(first.key, first.id))
-    site.lab.delete(first)
+    eventually(lambda: not site.workspace._queue.find(first.key, first.id))
+    site.workspace.delete(first)
     assert site.member.finished(second.id)
-    site.lab.delete(second)
+    site.workspace.delete(second)
     assert site.holds("<em>liver")
-    for upload in site.lab.store.uploads.all():
-        site.lab.delete_upload(upload)
+    for upload in site.workspace.store.uploads.all():
+        site.workspace.delete_upload(upload)
     assert stored(site) == []
     assert not site.holds("<em>")
 
 
 def test_a_job_that_outlives_its_link_and_inputs_keeps_nothing(site, monkeypatch):
-    specification = Study("tables").add_to(site.lab)
-    library, run = tasks._open(site.lab.settings).library, type(specification).run
+    specification = Study("tables").add_to(site.workspace)
+    library, run = tasks._open(site.workspace.settings).library, type(specification).run
 
     def deleted_meanwhile(self, context):
         results, source = list(run(self, context)), self.sources()[0]
         matrix = context.load(source)
-        site.lab.delete(site.lab.store.links.all()[0])
-        for upload in site.lab.store.uploads.all():
-            site.lab.delete_upload(upload)
+        site.workspace.delete(site.workspace.store.links.all()[0])
+        for upload in site.workspace.store.uploads.all():
+            site.workspace.delete_upload(upload)
         library._keep(source, matrix)
         yield from results
 
     monkeypatch.setattr(type(specification), "run", deleted_meanwhile)
-    site.lab.start(specification)
-    eventually(lambda: not site.lab._queue._unfinished)
+    site.workspace.start(specification)
+    eventually(lambda: not site.workspace._queue._unfinished)
     assert stored(site) == []
     assert not site.holds("<em>")
 
@@ -127,7 +127,7 @@ def test_a_job_that_outlives_its_link_and_inputs_keeps_nothing(site, monkeypatch
 def test_a_repeat_comes_from_the_store_even_without_the_cache(site):
     archive = Study("tables").archive()
     twin = site.member.finished(site.member.start(archive))
-    shutil.rmtree(site.lab.store.folder / "cache")
-    later = Site(site.lab.store.folder)
-    later.lab.workers.use = None
+    shutil.rmtree(site.workspace.store.folder / "cache")
+    later = Site(site.workspace.store.folder)
+    later.workspace.workers.use = None
     assert later.member.get(f"/r/{later.member.start(archive)}.json").json == twin

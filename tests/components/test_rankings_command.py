@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.commands import run_command
+from reproscope.components.cli import run_command
 
 
 @pytest.fixture

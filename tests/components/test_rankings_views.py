@@ -5,14 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.blocks import Choice, Copyable, Figure, Table, Text
-from components.rankings import method, result
-from components.rankings.heatmap import labels
-from components.report import laid_out, report
-from compute.rankings.specification import RankedFile, Rankings, RankingsMethod
-from compute.specification import Context
-from data.content import Matrix
-from data.source import Source
+from reproscope.components.core.blocks import Choice, Copyable, Figure, Table, Text
+from reproscope.components.rankings import sections as result
+from reproscope.components.rankings.heatmap import labels
+from reproscope.components.rankings_method import sections as method
+from reproscope.components.report import laid_out, report
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings.specification import RankedFile, Rankings
+from reproscope.compute.rankings_method.specification import RankingsMethod
+from reproscope.data.content import Matrix
+from reproscope.data.source import Source
 
 
 def run(*shapes, gaps=0.1, **options):
@@ -110,5 +112,5 @@ def test_the_method_page_has_both_experiments():
 
 
 def test_the_views_load_no_heavy_numerics():
-    code = "import sys, components.rankings.pages; print({'numba', 'scipy'} & set(sys.modules))"
+    code = "import sys, components.rankings.page; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

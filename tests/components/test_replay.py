@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from components.blocks import Choice, Figure, Table
-from components.catalogue import EXAMPLES, PAGES
-from components.commands import run_command
-from components.outline import outline
-from components.web.forms import fill
-from components.web.result_actions import answers_for
-from compute.analyses import parse
-from compute.exchange import REVISED
+from reproscope.components.catalogue import EXAMPLES, PAGES
+from reproscope.components.cli import run_command
+from reproscope.components.core.blocks import Choice, Figure, Table
+from reproscope.components.outline import outline
+from reproscope.components.web.forms import fill
+from reproscope.components.web.result_actions import answers_for
+from reproscope.compute.analyses import parse
+from reproscope.compute.export import REVISED
 from tests.inline import Site
 from tests.studies import TITLE, Study
 
@@ -36,9 +36,9 @@ def link(request, site):
             fields = dict(example.specification(files))
             return parse(fields | {name: QUICK[name] for name in QUICK.keys() & fields.keys()})
 
-        token = site.lab.open_example(replace(example, specification=quicker)).id
+        token = site.workspace.open_example(replace(example, specification=quicker)).id
     site.member.finished(token)
-    return site.lab.store.links.get(token)
+    return site.workspace.store.links.get(token)
 
 
 def test_an_export_replays_to_the_same_numbers(site, link, tmp_path):
@@ -64,7 +64,7 @@ def test_change_settings_gives_back_the_specification(site, link):
 
 @pytest.mark.parametrize("chosen", [{}, {"condition": "condition"}])
 def test_change_settings_leaves_guesses_as_guesses_and_choices_as_choices(site, chosen):
-    fields = Study("agreement").add_to(site.lab).model_dump()
+    fields = Study("agreement").add_to(site.workspace).model_dump()
     first, second = fields["studies"]
     averaged = {"source": first["matrix"], "samples": first["sheet"], "replicates": "by sheet"}
     for specification in (
@@ -82,7 +82,7 @@ def test_change_settings_leaves_conditions_to_come_from_the_sample_names(site):
         for side in "xy"
     ]
     study.specification = parse(dict(study.specification) | {"studies": studies})
-    assert copied(site, study.add_to(site.lab)) == study.specification
+    assert copied(site, study.add_to(site.workspace)) == study.specification
 
 
 def test_the_report_stands_alone_and_every_table_downloads(site, link):
@@ -91,7 +91,7 @@ def test_the_report_stands_alone_and_every_table_downloads(site, link):
     assert not re.findall(r'<[^>]*(?:src|href)="(?!data:)|url\((?!"?data:)|<em>', body)
     assert "What went in" in body
     assert "Click " not in body  # choosing needs the server
-    result = site.lab.store.results.load(link.key)
+    result = site.workspace.store.results.load(link.key)
     assert re.search(r"(19|20)\d\d", result.methods)
     for section in outline(link.specification["kind"], result):
         for block in section.blocks({}):
@@ -104,7 +104,7 @@ def test_the_report_stands_alone_and_every_table_downloads(site, link):
 
 
 def test_no_figure_of_any_view_is_given_raw_markup(site, link):
-    result = site.lab.store.results.load(link.key)
+    result = site.workspace.store.results.load(link.key)
     for section in outline(link.specification["kind"], result):
         first = section.blocks({})
         choices = [block for block in first if isinstance(block, Choice)]
@@ -131,7 +131,7 @@ def test_settings_alone_replay_from_the_library_or_a_folder(site, tmp_path, caps
 
     assert replay() == 2
     assert "--inputs" in capsys.readouterr().err
-    for words in (["--inputs", tmp_path / "mine"], ["--data-dir", site.lab.store.folder]):
+    for words in (["--inputs", tmp_path / "mine"], ["--data-dir", site.workspace.store.folder]):
         assert replay(*words) == 0
         assert json.loads((tmp_path / "out" / "result.json").read_bytes()) == twin
 
@@ -150,13 +150,13 @@ def test_change_settings_reads_a_file_as_the_result_did(tmp_path):
     site, study = Site(tmp_path), Study("tables")
     token = site.member.start(study.archive())
     site.member.finished(token)
-    uploads = site.lab.store.uploads
+    uploads = site.workspace.store.uploads
     uploads.update(uploads.all()[0].id, options={"orientation": "samples in rows"})
     answers = site.member.press(token, "copy")["drafts"]["data"]["tables"]
     with site.app.server.test_request_context():
         assert fill(PAGES["tables"].form, answers)[1] == study.specification
 
     for upload in uploads.all():
-        site.lab.delete_upload(upload)
+        site.workspace.delete_upload(upload)
     assert "No longer in the library" in str(site.member.press(token, "copy")["notices"])
     assert "analysis.zip" not in site.member.page(f"/r/{token}").text

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.blocks import Choice, Figure, Table
-from components.commands import run_command
-from components.report import report
-from components.sessions.pages import sections
-from components.sessions.parts import brief, numbers
-from compute.sessions.simulate import simulate_profiles
-from compute.sessions.specification import Sessions
-from compute.specification import Context
-from data.content import Matrix, Sheet
-from data.source import Source
+from reproscope.components.cli import run_command
+from reproscope.components.core.blocks import Choice, Figure, Table
+from reproscope.components.report import report
+from reproscope.components.sessions.page import sections
+from reproscope.components.sessions.parts import brief, numbers
+from reproscope.compute.core.specification import Context
+from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.specification import Sessions
+from reproscope.data.content import Matrix, Sheet
+from reproscope.data.source import Source
 
 MARKUP = "<b>%{x}"
 
@@ -116,6 +116,6 @@ def test_the_command_writes_the_tests_and_can_be_replayed(tmp_path, monkeypatch,
 
 
 def test_the_page_imports_no_heavy_numerics():
-    check = "import sys, components.sessions.pages; print({'numba', 'scipy'} & set(sys.modules))"
+    check = "import sys, components.sessions.page; print({'numba', 'scipy'} & set(sys.modules))"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", check], cwd=root).strip() == b"set()"

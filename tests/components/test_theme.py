@@ -1,6 +1,6 @@
 import numpy as np
 
-from components import theme
+from reproscope.components.core import theme
 
 
 def test_a_heatmap_rounds_as_its_table_does():

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.catalogue import PAGES
-from compute import cluster as clustering
-from compute.cluster import open_runner
-from compute.runner import Runner
-from compute.specification import Context
-from data.errors import InputError
-from data.reading import read
+from reproscope.components.catalogue import PAGES
+from reproscope.compute import cluster as clustering
+from reproscope.compute.cluster import open_runner
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.core.specification import Context
+from reproscope.data.errors import InputError
+from reproscope.data.reading import read
 from tests.server import ROOT, eventually
 from tests.studies import Study
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
-from compute.inference import q_values
+from reproscope.compute.core.inference import q_values
 
 
 @given(st.lists(st.floats(0, 1) | st.sampled_from([0.001, np.nan]), min_size=1))

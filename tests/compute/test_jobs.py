@@ -7,9 +7,9 @@ from functools import partial
 import psutil
 import pytest
 
-from compute.jobs.queue import MAX_WAITING, JobQueue
-from compute.jobs.workers import Workers
-from data.errors import InputError
+from reproscope.compute.jobs.queue import MAX_WAITING, JobQueue
+from reproscope.compute.jobs.workers import Workers
+from reproscope.data.errors import InputError
 from tests.server import eventually
 
 

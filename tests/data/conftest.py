@@ -1,7 +1,7 @@
 import pytest
 
-from data.reading import read
-from data.source import ReadOptions
+from reproscope.data.reading import read
+from reproscope.data.source import ReadOptions
 
 
 @pytest.fixture

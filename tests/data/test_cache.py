@@ -6,8 +6,8 @@ import diskcache
 import numpy as np
 import pytest
 
-from data.cache import Cache
-from data.versions import VERSION
+from reproscope.data.cache import Cache
+from reproscope.data.versions import VERSION
 
 LIMIT = 4 * 10**6
 
@@ -37,7 +37,7 @@ def test_values_and_arrays_come_back(folder):
 
 
 def test_a_transposed_array_is_not_copied_whole(folder, monkeypatch):
-    monkeypatch.setattr("data.cache._STRIP_BYTES", 10**5)
+    monkeypatch.setattr("reproscope.data.cache._STRIP_BYTES", 10**5)
     cache, array = Cache(folder, LIMIT), np.arange(200_000.0).reshape(400, 500).T
     cache.set("opened", 1)
     tracemalloc.start()

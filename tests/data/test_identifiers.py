@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.content import Matrix, RankedList, Sheet
-from data.errors import InputError
-from data.identifiers import align
+from reproscope.data.content import Matrix, RankedList, Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.identifiers import align
 
 SYMBOLS = ["BRCA1", "EGFR", "MYC", "TP53"]
 

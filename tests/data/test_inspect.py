@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from components.commands import run_command
-from data.source import ReadOptions
+from reproscope.components.cli import run_command
+from reproscope.data.source import ReadOptions
 
 ROOT = Path(__file__).parents[2]
 

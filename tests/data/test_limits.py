@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from data.errors import InputError
-from data.reading import limits
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
 
 # The allocator would otherwise reserve a gigabyte that it never touches.
 CAPPED = """
@@ -23,8 +23,8 @@ import os, resource, sys
 from pathlib import Path
 os.environ |= {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 resource.setrlimit(resource.RLIMIT_DATA, (600 * 2**20, 600 * 2**20))
-from data.errors import InputError
-from data.reading import read
+from reproscope.data.errors import InputError
+from reproscope.data.reading import read
 for path in Path(sys.argv[1]).iterdir():
     try:
         read(path, path.name)

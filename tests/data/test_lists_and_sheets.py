@@ -6,9 +6,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from data.errors import InputError
-from data.reading.ranked import REVERSED_RANK, SIGNED_P, UNSIGNED_P
-from data.spreadsheet import to_csv
+from reproscope.data.errors import InputError
+from reproscope.data.reading.ranked import REVERSED_RANK, SIGNED_P, UNSIGNED_P
+from reproscope.data.spreadsheet import to_csv
 
 GENES = ["TP53", "BRCA1", "EGFR", "MYC", "ESR1", "ERBB2", "GATA3", "PTEN"]
 

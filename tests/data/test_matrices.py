@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from data.errors import InputError
+from reproscope.data.errors import InputError
 
 GENES = ["TP53", "BRCA1", "EGFR", "MYC", "ESR1", "ERBB2", "GATA3", "PTEN"]
 VALUES = np.random.default_rng(0).integers(100, 999, (8, 3)) / 100

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data.errors import InputError
-from data.numbers import BadCell, NumberParser
-from data.reading import spool, text
+from reproscope.data.errors import InputError
+from reproscope.data.numbers import BadCell, NumberParser
+from reproscope.data.reading import spool, text
 
 
 def column(cells, separator="\t"):

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from data.errors import InputError
-from data.reading import describe, read
-from data.source import ReadOptions
+from reproscope.data.errors import InputError
+from reproscope.data.reading import describe, read
+from reproscope.data.source import ReadOptions
 
 SUMMARY = ("kind", "n_features", "n_samples", "first_feature", "first_sample")
 

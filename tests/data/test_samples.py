@@ -2,9 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.content import Matrix, Sheet
-from data.errors import InputError
-from data.samples import annotate, as_numbers, conditions_from_names, find_column, unify_labels
+from reproscope.data.content import Matrix, Sheet
+from reproscope.data.errors import InputError
+from reproscope.data.samples import (
+    annotate,
+    as_numbers,
+    conditions_from_names,
+    find_column,
+    unify_labels,
+)
 
 
 def joined(samples, names, key="sample", **columns):

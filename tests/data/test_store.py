@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.errors import InputError
-from data.result import Result
-from data.store import Store
+from reproscope.data.errors import InputError
+from reproscope.data.result import Result
+from reproscope.data.store import Store
 
 RESULT = Result(
     summary=["λ"],

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from components.outline import outline
+from reproscope.components.outline import outline
 from tests.inline import Site
 from tests.make_store import FIXTURES, fingerprint
 
@@ -16,14 +16,14 @@ RELEASED = [int(path.name.removeprefix("store-")) for path in sorted(FIXTURES.gl
 def test_every_result_opens_whole(version, tmp_path):
     folder = shutil.copytree(FIXTURES / f"store-{version}", tmp_path / "store")
     expected, site = json.loads((folder / "fingerprints.json").read_text()), Site(folder)
-    site.lab.tidy()
-    site.lab.workers.use = None  # nothing may be computed again
-    links, caller = site.lab.store.links.all(), site.member
+    site.workspace.tidy()
+    site.workspace.workers.use = None  # nothing may be computed again
+    links, caller = site.workspace.store.links.all(), site.member
     assert {link.id: fingerprint(caller.finished(link.id)) for link in links} == expected
     for link in links:
         page = caller.page(f"/r/{link.id}").text
         assert "sendNotifications" not in page
-        sections = outline(link.specification["kind"], site.lab.store.results.load(link.key))
+        sections = outline(link.specification["kind"], site.workspace.store.results.load(link.key))
         assert len(sections) > 2
         for section in sections:
             assert section.blocks({}) and f'"section":"{section.name}"' in page

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.agreement.examples import BREAST
-from compute.agreement.options import STATISTICS
-from compute.agreement.specification import Pathways
+from reproscope.compute.agreement.examples import BREAST
+from reproscope.compute.agreement.options import STATISTICS
+from reproscope.compute.agreement.specification import Pathways
 from tests import files as test_files
 from tests.files import FIXTURES, Files
 

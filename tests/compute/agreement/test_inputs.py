@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.agreement import inputs
-from compute.agreement.conditions import namesake
-from compute.agreement.specification import Agreement, Pathways, Study
-from data.errors import InputError
+from reproscope.compute.agreement import inputs
+from reproscope.compute.agreement.conditions import namesake
+from reproscope.compute.agreement.specification import Agreement, Pathways, Study
+from reproscope.data.errors import InputError
 
 GENES = [f"item{n}" for n in range(12)]
 TISSUES = np.repeat(["Brain", "Liver", "Lung"], 8)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from compute.agreement.experiments import UNITS, power_curve, rater_tables
-from compute.agreement.kappa import Power
-from compute.agreement.raters import measures, parse_counts
-from data.errors import InputError
+from reproscope.compute.agreement.experiments import UNITS, power_curve, rater_tables
+from reproscope.compute.kappa.inputs import measures, parse_counts
+from reproscope.compute.kappa.specification import Power
+from reproscope.data.errors import InputError
 
 
 def test_kappa_is_scikit_learns():

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from compute.agreement import draws, preservation
-from compute.agreement.drivers import MOST_GENES, Edges, contributions, leading_genes
-from compute.agreement.networks import Group, standardise
-from compute.agreement.options import STATISTICS
-from compute.agreement.simulation import SimulatedPathway
-from compute.runner import Runner
+from reproscope.compute.agreement import draws, preservation
+from reproscope.compute.agreement.drivers import MOST_GENES, Edges, contributions, leading_genes
+from reproscope.compute.agreement.networks import Group, standardise
+from reproscope.compute.agreement.options import STATISTICS
+from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.core.runner import Runner
 
 
 def simulated(seed, genes, k, covariates=0, spearman=False):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.agreement.own_tables import AgreementOfTables
-from compute.agreement.pairing import pairing
-from data.errors import InputError
+from reproscope.compute.agreement.pairing import pairing
+from reproscope.compute.tables.specification import AgreementOfTables
+from reproscope.data.errors import InputError
 
 NAMES = ["liver", "lung", "skin"]
 Z = pd.DataFrame([[0.5, 0.4, 0.1], [0.3, 0.45, 0.2], [0.1, 0.35, 0.3]], NAMES, NAMES)

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.agreement import draws, uncertainty
-from compute.agreement.chance import ENOUGH_AS_LARGE
-from compute.agreement.examples import BRAIN
-from compute.agreement.networks import Group, standardise
-from compute.agreement.simulation import SimulatedPathway
-from compute.runner import Runner
+from reproscope.compute.agreement import draws, uncertainty
+from reproscope.compute.agreement.chance import ENOUGH_AS_LARGE
+from reproscope.compute.agreement.examples import BRAIN
+from reproscope.compute.agreement.networks import Group, standardise
+from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.core.runner import Runner
 
 
 def study(rng, k, pathways, n=30, genes=15, **differences):

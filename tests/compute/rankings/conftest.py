@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from compute.rankings.specification import RankedFile, Rankings
+from reproscope.compute.rankings.specification import RankedFile, Rankings
 
 
 @pytest.fixture

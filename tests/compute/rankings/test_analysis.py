@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.example import BUNDLE
-from compute.rankings.specification import RankingsMethod
-from compute.specification import Context
+from reproscope.compute.core.example import BUNDLE
+from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings_method.specification import RankingsMethod
 
 
 def mostly_zeros(rng, lists, gaps=0.0):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from data.errors import InputError
+from reproscope.data.errors import InputError
 
 ITEMS = [f"item{k:03}" for k in range(200)]
 

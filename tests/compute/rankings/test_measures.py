@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from compute.rankings.hypergeometric import overlap_map, surprise
-from compute.rankings.lists import Lists, rank_scores
-from compute.rankings.measures import cut_offs, other_measures
-from compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.hypergeometric import overlap_map, surprise
+from reproscope.compute.rankings.lists import Lists, rank_scores
+from reproscope.compute.rankings.measures import cut_offs, other_measures
+from reproscope.compute.rankings.scoring import Scoring
 
 
 def literal(a, b, ends):

@@ -3,11 +3,11 @@ import itertools
 import numpy as np
 import pytest
 
-from compute.rankings.lists import ABSENT, Lists, rank_scores
-from compute.rankings.null import chance_levels, null_scores
-from compute.rankings.r2ks import r2ks
-from compute.rankings.scoring import Scoring
-from compute.runner import Runner
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.rankings.lists import ABSENT, Lists, rank_scores
+from reproscope.compute.rankings.null import chance_levels, null_scores
+from reproscope.compute.rankings.r2ks import r2ks
+from reproscope.compute.rankings.scoring import Scoring
 
 
 def rejected(ranks, scoring):

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compute.rankings.batches import score_pairs
-from compute.rankings.lists import ABSENT, Lists, all_pairs
-from compute.rankings.r2ks import r2ks
-from compute.rankings.scoring import Scoring, identical_score
-from compute.rankings.search import empty_plane
-from compute.runner import Runner
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.rankings.batches import score_pairs
+from reproscope.compute.rankings.lists import ABSENT, Lists, all_pairs
+from reproscope.compute.rankings.r2ks import r2ks
+from reproscope.compute.rankings.scoring import Scoring, identical_score
+from reproscope.compute.rankings.search import empty_plane
 
 SHAPES = ["identical", "reversed", "blocks", "unrelated", "related", "opposed", "lattice", "head"]
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compute.runner import Runner
-from compute.sessions.simulate import simulate_profiles
-from compute.sessions.specification import Sessions
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.specification import Sessions
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from compute.sessions.simulate import simulate_spectra
-from data.errors import InputError
+from reproscope.compute.sessions.simulate import simulate_spectra
+from reproscope.data.errors import InputError
 
 
 def answered(result):

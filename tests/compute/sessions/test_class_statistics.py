@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from compute.sessions.accuracy import accuracy_p, session_accuracies
-from compute.sessions.classes import held_out
-from compute.sessions.classifier import Classifier
-from compute.sessions.design import draw_mixes, shuffle_within
-from compute.sessions.fisher import fisher_scores
-from compute.sessions.generalisation import generalisation
-from compute.sessions.simulate import simulate_profiles
-from compute.sessions.svm import COST, decision_values
+from reproscope.compute.sessions.accuracy import accuracy_p, session_accuracies
+from reproscope.compute.sessions.classes import held_out
+from reproscope.compute.sessions.classifier import Classifier
+from reproscope.compute.sessions.design import draw_mixes, shuffle_within
+from reproscope.compute.sessions.fisher import fisher_scores
+from reproscope.compute.sessions.generalisation import generalisation
+from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.svm import COST, decision_values
 
 
 def svc(train, classes):

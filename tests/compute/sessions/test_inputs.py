@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from compute.sessions.axis import axis_of
-from compute.sessions.names import session_order, unify_sessions
-from data.errors import InputError
+from reproscope.compute.sessions.axis import axis_of
+from reproscope.compute.sessions.names import session_order, unify_sessions
+from reproscope.data.errors import InputError
 
 
 def assert_same_numbers(one, other):

@@ -10,16 +10,16 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 
-from compute.runner import Runner
-from compute.sessions.design import Design, draw_mixes, shuffle_within
-from compute.sessions.distances import distance_matrix
-from compute.sessions.drift import drift
-from compute.sessions.matched import profile_similarity, session_noise
-from compute.sessions.odd_session import odd_session
-from compute.sessions.pair_kinds import feature_differences
-from compute.sessions.pca import principal_components
-from compute.sessions.recognition import recognition
-from compute.sessions.simulate import simulate_profiles
+from reproscope.compute.core.runner import Runner
+from reproscope.compute.sessions.design import Design, draw_mixes, shuffle_within
+from reproscope.compute.sessions.distances import distance_matrix
+from reproscope.compute.sessions.drift import drift
+from reproscope.compute.sessions.matched import profile_similarity, session_noise
+from reproscope.compute.sessions.odd_session import odd_session
+from reproscope.compute.sessions.pair_kinds import feature_differences
+from reproscope.compute.sessions.pca import principal_components
+from reproscope.compute.sessions.recognition import recognition
+from reproscope.compute.sessions.simulate import simulate_profiles
 
 SCIPY = {"absolute": "cityblock", "euclidean": "euclidean", "correlation": "correlation"}
 

@@ -1,0 +1,1 @@
+"""What every analysis's form, command and sections are made of."""

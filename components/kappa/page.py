@@ -1,0 +1,15 @@
+"""The kappa analysis, as the frame sees it."""
+
+from reproscope.components.core.page import Page
+from reproscope.components.kappa import sections
+
+PAGE = Page(
+    kind="kappa",
+    name="λ and κ",
+    question="How does λ compare with Cohen's κ, and how large a difference can it detect?",
+    form=sections.ask,
+    answers=sections.answers,
+    sections=sections.sections,
+    preview=sections.preview,
+    parent="agreement",
+)

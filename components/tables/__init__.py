@@ -1,0 +1,1 @@
+"""The page and command of λ from a user's own tables."""

@@ -1,0 +1,1 @@
+"""λ beside Cohen's κ."""

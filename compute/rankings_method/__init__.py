@@ -1,0 +1,1 @@
+"""The R2KS paper's experiments on the score."""

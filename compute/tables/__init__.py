@@ -1,0 +1,1 @@
+"""λ of a user's own tables."""
