@@ -14,6 +14,7 @@ from reproscope.components.core.blocks import (
     Table,
     Text,
     View,
+    pick,
 )
 from reproscope.components.rankings import plane
 from reproscope.components.rankings.comparison import ENDS, Comparison
@@ -26,7 +27,9 @@ from reproscope.data.wording import count, shorten
 
 def pair_blocks(found: Comparison, view: View) -> list[Block]:
     row, column = _chosen(found, view)
-    a, b = found.rows[row], found.columns[column]
+    others = [name for name in found.columns if found.two_sided or name != found.rows[row]]
+    a = pick(view, "a", found.rows, found.rows[row])
+    b = pick(view, "b", others, found.columns[column])
     blocks = _choices(found, a, b) if len(found.pairs) > 1 else []
     pair = found.pairs.iloc[found.cells[row, column]]
     if pd.isna(pair.score):

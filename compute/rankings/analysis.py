@@ -166,7 +166,7 @@ def _result(
     return Result(
         summary=words.summary(pairs, lists, facts, inputs.typical_length) + inputs.cautions,
         account=[f"{file}: {how}." for file, how in inputs.how] + inputs.account,
-        methods=words.methods(specification, inputs),
+        methods=words.methods(specification, inputs, complete=complete),
         facts=facts,
         tables=tables,
         arrays=arrays,

@@ -96,7 +96,7 @@ def _namesakes(lists: pd.DataFrame, sides: list[str]) -> list[str]:
     return [f"{line}; {others}." if others else f"{line}."]
 
 
-def methods(specification: Rankings, inputs: Inputs) -> str:
+def methods(specification: Rankings, inputs: Inputs, *, complete: bool) -> str:
     noun = inputs.noun
     weighting = (
         f"weighted towards the first {specification.pivot * 100:g}% of each list"
@@ -110,12 +110,12 @@ def methods(specification: Rankings, inputs: Inputs) -> str:
         f"The lists were made as follows ({ways}). Ties were broken at random, independently for "
         f"different lists (seed {specification.seed}). Lists were clustered by average linkage."
     )
-    if specification.resamples:
+    if specification.resamples and complete:
         text += (
             f" Chance levels and p values came from {specification.resamples:,} pairs of random "
             f"lists, which treats {noun}s as exchangeable; q values are Benjamini-Hochberg."
         )
-    if specification.resamples and inputs.sharing_a_control():
+    if specification.resamples and complete and inputs.sharing_a_control():
         text += (
             f" Lists with a common control were also tested by shuffling each {noun}'s scores "
             "among them, and the larger p and chance level were kept."

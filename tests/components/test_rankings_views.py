@@ -91,6 +91,26 @@ def test_a_list_chosen_alone_meets_its_best_match():
         assert chosen == {row.list, row.best_match}
 
 
+@pytest.mark.parametrize(
+    ("section", "view"),
+    [
+        ("pair", {"a": "gone"}),
+        ("pair", {"a": "<b>a1", "b": "gone"}),
+        ("heatmap", {"measure": "gone"}),
+    ],
+)
+def test_a_link_to_something_unknown_says_so(section, view):
+    found = run(3, 5)[-1]
+    assert shown(found, section, Text, **view)[0].text.startswith("“gone” was asked for")
+    assert not [text for text in shown(found, section, Text) if text.tone == "warning"]
+
+
+def test_the_estimates_methods_text_describes_no_resampling():
+    estimates, complete = run(6)
+    assert "p values" in complete.methods
+    assert "p values" not in estimates.methods
+
+
 def test_a_pair_without_a_score_says_why():
     found = run(8, gaps=0.82)[-1]
     pair = found.tables["pairs"].query("genes < 10").iloc[0]
@@ -112,5 +132,6 @@ def test_the_method_page_has_both_experiments():
 
 
 def test_the_views_load_no_heavy_numerics():
-    code = "import sys, components.rankings.page; print({'numba', 'scipy'} & set(sys.modules))"
+    code = "import sys, reproscope.components.rankings.page;"
+    code += "print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
