@@ -16,6 +16,7 @@ from reproscope.data.reading.matrix import read_matrix
 from reproscope.data.reading.ranked import read_ranked
 from reproscope.data.reading.sets import evident_layout, read_sets
 from reproscope.data.reading.sheet import read_cls, read_sheet
+from reproscope.data.reading.signs import direction_column, with_signs
 from reproscope.data.reading.table import find_table
 from reproscope.data.reading.text import text_grid
 from reproscope.data.reading.unpack import signature, unpacked
@@ -106,6 +107,8 @@ def _read_grid(grid: Grid, options: ReadOptions) -> Content:
     table = find_table(grid, options)
     if not table.header:
         raise no_rows(grid.report.name)
+    if kind in (None, "ranked list") and (column := direction_column(table)) is not None:
+        return read_ranked(with_signs(table, column), options)
     if kind in (None, "matrix", "ranked list") and not (options.id_column or options.score_column):
         refuse_long_table(table)
     kind = grid.report.guessed["kind"] = kind or guess_kind(table, options)

@@ -85,13 +85,19 @@ def _first(scores: dict[str, np.ndarray], *tests: Callable[[str], bool]) -> str 
     return next((title for test in tests for title in scores if test(title)), None)
 
 
+def _are_signs(scores: np.ndarray) -> bool:
+    return bool(np.nanmin(scores) == -1 and np.nanmax(scores) <= 1 and not np.nansum(scores % 1))
+
+
 def _derived(scores: dict[str, np.ndarray], report: Report) -> dict[str, np.ndarray]:
     """Scores that are high for the top genes, from columns that are low for them."""
     derived = {}
     plain = {title: column for title, column in scores.items() if "log" not in title.lower()}
     title = _first(plain, names.names_p_value, names.names_adjusted_p, names.mentions_p_value)
     if title and np.nanmin(scores[title]) >= 0 and np.nanmax(scores[title]) <= 1:
-        effect = _first(scores, *_CHANGES, names.names_signed_statistic)
+        effect = _first(
+            scores, *_CHANGES, names.names_signed_statistic, lambda t: _are_signs(scores[t])
+        )
         name = SIGNED_P if effect else UNSIGNED_P
         with np.errstate(divide="ignore"):
             derived[name] = _bounded(-np.log10(scores[title]), name, report)

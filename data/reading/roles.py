@@ -88,7 +88,7 @@ def identifier_column(table: Table, options: ReadOptions) -> int:
     ends = dict.fromkeys(used[:60] + used[-20:])
     distinct = [c for c in ends if len(set(table.cells(c))) > len(table.head) / 2]
     named = [c for c in distinct if table.header[c] and names.names_identifiers(table.header[c])]
-    if not table.numeric[first]:
+    if not table.numeric[first] or (first not in distinct and named):
         misplaced = first not in distinct or names.describes_features(name)
         return named[0] if named and misplaced else first
     if first in named or not (name or is_counter(table.cells(first))):

@@ -150,3 +150,27 @@ def test_formulas_stay_text_in_exported_tables(load):
         "'+cmd,-1.5,-1.0,'+cmd",
         "'@SUM(1),'-2+3,2.0,'@SUM(1)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("up", "down"),
+    [("1", "-1"), ("+1", "−1"), ("up", "down"), ("UP", "DN"), ("Up-regulated", "Down regulated"),
+     ("+", "-")],
+)  # fmt: skip
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("gene,direction\n", "{0},{1}"), ("", "{0}\t{1}"), ("regulation;symbol\n", "{1};{0}")],
+)
+def test_a_signature_of_directions_is_a_ranked_list(load, up, down, header, row):
+    genes = ["TP53", "KRAS", "EGFR", "MYC", "BRCA1", "PTEN", "SOX2", "CD44"]
+    rows = (row.format(gene, (up, down)[i % 2]) for i, gene in enumerate(genes))
+    ranked = load(header + "\n".join(rows))
+    assert ranked.features == genes
+    assert ranked.scores[ranked.score_column].tolist() == [1, -1] * 4
+
+
+def test_words_give_a_p_value_its_sign_and_yield_to_a_fold_change(load):
+    ranked = load("gene,direction,pvalue\nTP53,up,0.1\nKRAS,down,0.01\nMYC,up,0.001\n")
+    assert ranked.scores[ranked.score_column].tolist() == pytest.approx([1, -2, 3])
+    ranked = load("gene,direction,logFC\nTP53,up,2\nKRAS,down,-3\nMYC,up,1\n")
+    assert ranked.score_column == "logFC"
