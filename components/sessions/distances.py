@@ -111,22 +111,19 @@ def _by_feature(result: Result, view: View, test: _Test) -> list[Block]:
     known = table[["matched", "apart"]].dropna()
     share = percent((known["matched"] < known["apart"]).mean())
     caption = f"“{test.name}” has the smaller difference in {share} of the {len(known):,} features."
-    choices, axis = [], result.arrays.get("axis")
+    axis = result.arrays.get("axis")
     curve = axis is not None and _continuous(axis)
     most = _MOST_ON_A_LINE if curve else _MOST_MARKS
+    ranges = {}
     if axis is not None and len(axis) > most:
         ranges = {
             f"{start}": f"{axis[start]:.6g} to {axis[start : start + most][-1]:.6g}"
             for start in range(0, len(axis), most)
         }
-        choice = Choice.of(
-            view,
-            f"range{test.number}",
-            "Range of the feature plot above",
-            {"all": "All, thinned"} | ranges,
-        )
-        choices = [choice]
-        table = table if choice.value == "all" else table[int(choice.value) :][:most]
+    offered = {"all": "All, thinned" if ranges else "All"} | ranges
+    choice = Choice.of(view, f"range{test.number}", "Range of the feature plot above", offered)
+    choices = [choice] if ranges else []
+    table = table if choice.value == "all" else table[int(choice.value) :][:most]
     if (step := -(-len(table) // most)) > 1:
         table = table[::step]
         caption += f" One in {step} is drawn" + ("; choose a range for all." if choices else ".")

@@ -32,7 +32,7 @@ class Effort:
     def plan(cls, design: Design, mixes: int | None, splits: int, resamples: int) -> Effort:
         """A large study needs fewer mixes for the same precision, and each takes far longer."""
         sizes = np.bincount(design.session[design.classes[design.sample] >= 0])
-        share = min(_FULL_EFFORT / max((sizes**3).sum(), 1), 1)
+        share = min(_FULL_EFFORT / max(int((sizes**3).sum()), 1), 1)
         affordable = max(int(round(PAPER_MIXES * share, -1)), _FEWEST_MIXES)
         shuffles = min(resamples, 199 if share > 0.2 else 79)
         return cls(mixes or PAPER_MIXES, mixes or affordable, splits, shuffles)

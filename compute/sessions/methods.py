@@ -49,6 +49,7 @@ def methods(
         "compared with models trained on the target session, by balanced accuracy." * (4 in ran),
         f"Its two-sided p-value is from {effort.shuffles:,} permutations of sessions within "
         "samples." * (tested and 4 in ran),
+        "Tests 3 and 4 were not completed." * (len(tests) < 4),
         "Drift was tested in each feature by two-way analysis of variance (sample and session), "
         "with Benjamini-Hochberg correction." * bool(ran),
         f"The random seed was {settings.seed}.",

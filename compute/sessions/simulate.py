@@ -82,8 +82,9 @@ def simulate_spectra(seed: int = 0, points: int = 3000, peaks: int = 70) -> Simu
     spread = np.where(np.arange(PAPER_SESSIONS) == ODD_SESSION, 0.36, 0.14)
     shifts = rng.normal(0, spread[:, None], (PAPER_SESSIONS, peaks))
 
-    session, sample, spot = np.indices((PAPER_SESSIONS, samples, 2)).reshape(3, -1)
-    tube = np.tile(np.arange(samples), (PAPER_SESSIONS, 1))
+    runs = np.arange(PAPER_SESSIONS * samples * 2)
+    session, sample, spot = np.unravel_index(runs, (PAPER_SESSIONS, samples, 2))
+    tube: np.ndarray = np.tile(np.arange(samples), (PAPER_SESSIONS, 1))
     tube[SWAP_SESSION, SWAPPED] = SWAPPED[::-1]
     handling = rng.normal(0, 0.12, (PAPER_SESSIONS, samples, peaks))[session, sample]
     heights = levels[tube[session, sample]] + shifts[session] + handling

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from reproscope.components.cli import run_command
-from reproscope.components.core.blocks import Choice, Figure, Table
+from reproscope.components.core.blocks import Choice, Figure, Table, Text
 from reproscope.components.report import report
 from reproscope.components.sessions.page import sections
 from reproscope.components.sessions.parts import brief, numbers
@@ -87,6 +87,13 @@ def test_a_range_shows_every_feature_that_the_overview_thins():
     assert every == pytest.approx(list(map(float, MASSES)))
 
 
+@pytest.mark.parametrize("parameter", ["colour", "sample", "session", "range1", "range2"])
+def test_an_unknown_view_value_is_announced(parameter):
+    result = results(*study(12, 3, NAMES), resamples=0)[-1]
+    texts = [b.text for b in blocks(result, **{parameter: "absent"}) if isinstance(b, Text)]
+    assert any(text.startswith("“absent” was asked for") for text in texts)
+
+
 def test_long_names_keep_what_tells_them_apart():
     names = [f"Orbitrap Exploris 480, building 7, week {week}" for week in (1, 12)]
     assert brief(names) == ["…week 1", "…week 12"]
@@ -116,6 +123,6 @@ def test_the_command_writes_the_tests_and_can_be_replayed(tmp_path, monkeypatch,
 
 
 def test_the_page_imports_no_heavy_numerics():
-    check = "import sys, components.sessions.page; print({'numba', 'scipy'} & set(sys.modules))"
+    check = "import sys, reproscope.components.sessions.page; print({'numba', 'scipy'} & set(sys.modules))"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", check], cwd=root).strip() == b"set()"

@@ -25,6 +25,17 @@ def test_estimates_come_first_and_workers_change_no_number(study, prepare, analy
         assert_frame_equal(table, whole.tables[name], check_exact=True)
 
 
+def test_a_cancelled_run_describes_only_what_was_done(study, prepare):
+    specification, context = prepare(*study)
+    early, whole = specification.run(context)
+    assert early.tables["tests"]["p"].notna().all()  # so the permutations that it cites were drawn
+    assert "Tests 3 and 4 were not completed." in early.methods
+    for step in ("mixes", "Simes", "splits"):
+        assert step in whole.methods
+        assert step not in early.methods
+    assert "not completed" not in whole.methods
+
+
 def test_without_resamples_there_are_effects_but_no_verdicts(study, analyse):
     tests = analyse(*study, resamples=0).tables["tests"]
     assert set(tests["answer"]) == {"Estimate only"}
