@@ -22,7 +22,12 @@ def outline(kind: str, result: Result) -> list[Section]:
         Text(f"Computed with {spelled(result.versions)}.", "note"),
     ]
     return [
-        *PAGES[kind].sections(drawable(kind, result)),
+        *(
+            part
+            for section in PAGES[kind].sections(drawable(kind, result))
+            for part in (section, section.detail)
+            if part
+        ),
         Section("account", "What went in", lambda _: [Bullets(result.account)], folded=True),
         Section("methods", "Methods and citations", lambda _: methods, folded=True),
     ]

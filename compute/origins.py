@@ -1,13 +1,15 @@
 """Which uploads a result was made from, whatever they have been called or told since."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from reproscope.compute.core.specification import Specification
 from reproscope.compute.migrations import has_settings, specification_of
 from reproscope.data.source import Source
 from reproscope.data.store import Store
-from reproscope.data.store.links import Link, Origin
+from reproscope.data.store.links import MAX_TITLE, Link, Origin
 from reproscope.data.store.uploads import Upload, Uploads, most_like
+from reproscope.data.wording import shorten
 
 _SET_BY_FORMS = ("kind", "score_column")
 
@@ -19,13 +21,17 @@ class Reopened:
     corrected: list[str]  # the names of those that it now reads differently
 
 
-def origins_of(specification: Specification, uploads: Uploads) -> dict[str, Origin]:
-    listed = uploads.all()
-    return {
+def link_to(specification: Specification, store: Store, **labels: Any) -> Link:
+    """A new one, which records the uploads that it was made from."""
+    listed = store.uploads.all()
+    labels["title"] = shorten(labels.get("title") or specification.title(), MAX_TITLE)
+    labels["origins"] = {
         source.digest(): Origin(upload=upload.id, options=upload.options)
         for source in specification.sources()
         if (upload := most_like(source, listed))
     }
+    fields = specification.model_dump(mode="json")
+    return store.links.create(key=specification.key(), specification=fields, **labels)
 
 
 def inputs_of(link: Link) -> list[Source]:

@@ -16,17 +16,17 @@ from reproscope.compute.jobs.queue import WORKERS, JobQueue
 from reproscope.compute.jobs.settings import Settings
 from reproscope.compute.jobs.workers import Workers, living_processes
 from reproscope.compute.migrations import is_revised, specification_of
-from reproscope.compute.origins import origins_of
+from reproscope.compute.origins import link_to
 from reproscope.data.content import Content
 from reproscope.data.errors import InputError, explain
 from reproscope.data.library import Library
 from reproscope.data.reading import Unreadable
 from reproscope.data.result import Result
 from reproscope.data.source import Source
-from reproscope.data.store.links import MAX_TITLE, Link
+from reproscope.data.store.links import Link
 from reproscope.data.store.results import DamagedResult, Stage
 from reproscope.data.store.uploads import Upload
-from reproscope.data.wording import count, shorten
+from reproscope.data.wording import count
 
 log = logging.getLogger(__name__)
 _SMALLEST_RESULT_BYTES = 50_000
@@ -100,11 +100,8 @@ class Workspace:
 
     def start(self, specification: Specification, **labels: Any) -> Link:
         """A new link, at which the result appears: at once, if it was ever computed."""
-        labels["title"] = shorten(labels.get("title") or specification.title(), MAX_TITLE)
-        labels["specification"] = specification.model_dump(mode="json")
-        labels["origins"] = origins_of(specification, self.store.uploads)
         with self._linking:
-            link = self.store.links.create(key=specification.key(), **labels)
+            link = link_to(specification, self.store, **labels)
             try:
                 self.resume(link)
             except Exception:

@@ -18,9 +18,19 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ").removesuffix(".") + "."
+        if first["type"] == "extra_forbidden":
+            message = "There is no such setting."
         setting = next((part for part in reversed(first["loc"]) if isinstance(part, str)), None)
         return f"Setting “{setting.replace('_', ' ')}”: {message}" if setting else message
     return machine_trouble(error)
+
+
+def explain_to_caller(error: BaseException) -> str | None:
+    """For a command or a function, whose user chose the paths and can mend what the system says."""
+    message = explain(error)
+    if message is None and isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    return message
 
 
 def machine_trouble(error: BaseException) -> str | None:

@@ -50,7 +50,11 @@ def replay(arguments: argparse.Namespace) -> None:
         if exported.note.startswith(REVISED):
             print(REVISED, file=sys.stderr)
         invocation, beside = Invocation(arguments), arguments.analysis.parent
-        by_hash = [store.folder / "files", beside / "inputs", data_dir(arguments) / "files"]
+        by_hash = [
+            store.folder / "files",
+            beside / "inputs",
+            data_dir(arguments.data_dir) / "files",
+        ]
         for source in exported.specification.sources():
             candidates = [
                 *(folder / source.sha256 for folder in by_hash),

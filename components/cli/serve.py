@@ -3,7 +3,13 @@
 import argparse
 import math
 
-from reproscope.components.core.command import Commands, add_data_dir, add_scheduler, data_dir
+from reproscope.components.core.command import (
+    USUAL_PORT,
+    Commands,
+    add_data_dir,
+    add_scheduler,
+    data_dir,
+)
 
 
 def add_to(commands: Commands) -> None:
@@ -15,7 +21,9 @@ def add_to(commands: Commands) -> None:
         metavar="H",
         help="address to listen on; any but loopback turns the access key on (default: 127.0.0.1)",
     )
-    command.add_argument("--port", type=int, default=8050, help="0: any free one (default: 8050)")
+    command.add_argument(
+        "--port", type=int, default=USUAL_PORT, help="0: any free one (default: %(default)s)"
+    )
     command.add_argument(
         "--public-url", metavar="U", help="the address that people type; turns the access key on"
     )
@@ -43,7 +51,7 @@ def start(arguments: argparse.Namespace) -> None:
     from reproscope.compute.jobs.settings import Settings
 
     settings = Settings(
-        folder=data_dir(arguments),
+        folder=data_dir(arguments.data_dir),
         quota_bytes=round(arguments.quota_gb * 1e9),
         cache_bytes=round(arguments.cache_gb * 1e9),
         scheduler=arguments.scheduler,

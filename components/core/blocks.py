@@ -3,12 +3,13 @@
 All text here is plain text. Only the strings inside a figure need `theme.text`.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
 
+from reproscope.compute.core.specification import Specification
 from reproscope.data.wording import shorten
 
 View = Mapping[str, str]  # the query string; anyone can edit it, so read it with `pick`
@@ -113,7 +114,36 @@ class Copyable:
     text: str
 
 
-Block = Text | Bullets | Stats | Figure | Table | Choice | Copyable
+@dataclass(frozen=True)
+class Download:
+    """A table too large to show, or one of the user's own values: it is never sent with a link."""
+
+    name: str  # of the file
+    label: str
+    frame: Callable[[], pd.DataFrame]
+    saved: bool = True  # whether --out writes it
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button that starts another analysis, of any kind, from this one. This result stays."""
+
+    name: str  # unique in its section
+    label: str
+    change: Callable[[Any], Specification]  # from this result's specification
+    opens_form: bool = False  # rather than running at once
+
+
+Block = Text | Bullets | Stats | Figure | Table | Choice | Copyable | Download | Action
+
+
+@dataclass(frozen=True)
+class Item:
+    """One of the things that a detail can show: a pathway, a pair of lists, a sample."""
+
+    label: str
+    view: View
+    keywords: str = ""  # by which search also finds it, such as its id or its genes
 
 
 @dataclass(frozen=True)
@@ -125,6 +155,8 @@ class Section:
     build: Callable[[View], Sequence[Block]]
     uses: tuple[str, ...] = ()
     folded: bool = False  # shown on demand
+    detail: Section | None = None  # stands beside it, and shows the item that is chosen in it
+    items: Callable[[], Iterable[Item]] = tuple  # of a detail: all that it can show, the best first
 
     def blocks(self, view: Mapping[str, Any]) -> Sequence[Block]:
         used = _CheckedView({key: str(view[key]) for key in self.uses if view.get(key) is not None})

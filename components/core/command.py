@@ -2,10 +2,19 @@
 
 import argparse
 import os
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from reproscope.data.options import Option
 
 Commands = Any  # what `add_subparsers` returns; argparse keeps its type private
+USUAL_PORT = 8050
+RESAMPLING = ("resamples", "seed")
+_SHAPES = {int: "N", float: "X", str: "NAME"}
 
 
 def add_analysis(
@@ -26,6 +35,34 @@ def add_analysis(
     return command
 
 
+def add_options(
+    group: Any, model: type[BaseModel], *names: str, suffix: str = "", hidden: bool = False
+) -> None:
+    """Those named, or all that the model declares but --seed and --resamples."""
+    from reproscope.data.options import options_of
+
+    options = options_of(model)
+    for name in names or [name for name in options if name not in RESAMPLING]:
+        option, settings = options[name], dict[str, Any]()
+        if option.type is bool:
+            settings["action"] = argparse.BooleanOptionalAction if option.default else "store_true"
+        else:
+            shape = "|".join(map(str, option.choices)) or _SHAPES[option.type]
+            settings["metavar"] = f"{shape},…" if option.many else shape
+            settings["type"] = partial(_parsed, option)
+        settings["help"] = argparse.SUPPRESS if hidden else option.help.replace("%", "%%")
+        group.add_argument(f"--{name}{suffix}".replace("_", "-"), **settings)
+
+
+def _parsed(option: Option, text: str) -> Any:
+    """Only spelling is settled here. The record checks the value, as it does for the page."""
+    spelled = {str(choice).lower(): choice for choice in option.choices}
+    if not option.many:
+        return spelled.get(text.lower(), text)
+    parts = () if option.choices and text.lower() == "none" else comma_separated(text)
+    return tuple(spelled.get(part.lower(), part) for part in parts)
+
+
 def add_output(command: argparse.ArgumentParser) -> Any:
     group = command.add_argument_group("output and running")
     group.add_argument(
@@ -43,7 +80,9 @@ def add_output(command: argparse.ArgumentParser) -> Any:
 
 
 def add_scheduler(command: Any) -> None:
-    command.add_argument("--scheduler", metavar="tcp://…", help="compute on this Dask cluster")
+    command.add_argument(
+        "--scheduler", default=None, metavar="tcp://…", help="compute on this Dask cluster"
+    )
 
 
 def add_read(command: Any) -> None:
@@ -65,10 +104,10 @@ def add_data_dir(command: argparse.ArgumentParser) -> None:
     )
 
 
-def data_dir(arguments: argparse.Namespace) -> Path:
+def data_dir(chosen: str | os.PathLike[str] | None) -> Path:
     from platformdirs import user_data_path
 
-    chosen = arguments.data_dir or os.environ.get("REPROSCOPE_DATA_DIR")
+    chosen = chosen or os.environ.get("REPROSCOPE_DATA_DIR")
     return Path(chosen or user_data_path("reproscope", appauthor=False)).expanduser().resolve()
 
 

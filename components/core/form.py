@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from reproscope.components.core.blocks import Block, Text
 from reproscope.data.errors import InputError, explain
+from reproscope.data.options import options_of
 from reproscope.data.source import Kind, Source
 from reproscope.data.wording import worksheet_name
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Options = Mapping[str, str] | Sequence[str]  # value: label, or values that are their own labels
 # By field name. A Source stands for its upload's id, also in a name, whose parts "-" then joins.
 Answers = dict[Any, Any]
+_TOGGLE_CHARACTERS = 40  # of all its labels; more would not fit side by side
 
 
 @dataclass(frozen=True)
@@ -171,6 +173,29 @@ class Form:
         value = str(self._answers.get(name, default) or "")
         return self._ask("text", name, label, value, hint, rows=rows)
 
+    def option(self, model: type[BaseModel], name: str, key: str | None = None) -> Any:
+        """Asks for a declared option. `key` names the field, if it is asked more than once."""
+        option = options_of(model)[name]
+        asked = key or name, option.label
+        if option.type is bool:
+            return self.switch(*asked, option.default, option.hint)
+        if option.many and option.choices:
+            return tuple(self.multiselect(*asked, option.choices, option.default, option.hint))
+        if option.many:
+            return tuple(self.tags(*asked, (), option.hint, list(map(str, option.default))))
+        if option.choices and sum(map(len, option.choices.values())) <= _TOGGLE_CHARACTERS:
+            return self.toggle(*asked, option.choices, option.default, option.hint)
+        if option.choices:
+            clearable = option.default is None
+            return self.select(*asked, option.choices, option.default, option.hint, clearable)
+        if option.type is str:
+            return self.text(*asked, option.default or "", option.hint) or option.default
+        return self.number(*asked, option.default, hint=option.hint, **option.limits)
+
+    def options(self, model: type[BaseModel], *names: str) -> dict[str, Any]:
+        """Asks for those named, or for all that it declares."""
+        return {name: self.option(model, name) for name in names or options_of(model)}
+
     def chance(
         self, resamples_hint: str = "0 gives the estimates alone.", resamples: int = 1000
     ) -> dict[str, Any]:
@@ -228,3 +253,15 @@ class Form:
                 if worksheet not in taken:
                     options[f"{upload.id}#{worksheet}"] = worksheet_name(upload.name, worksheet)
         return options
+
+
+def option_answers(record: BaseModel) -> Answers:
+    """The answers to `Form.options` that give this record, and the records within it."""
+    answers: Answers = {}
+    for _, value in record:
+        if isinstance(value, BaseModel) and not isinstance(value, Source):
+            answers |= option_answers(value)
+    for name, option in options_of(type(record)).items():
+        value = getattr(record, name)
+        answers[name] = list(map(str, value)) if option.many and value is not None else value
+    return answers

@@ -17,7 +17,8 @@ class Page:
     name: str
     question: str  # what it answers, in a sentence
     form: Callable[[Form], Specification | None]  # None while an answer is missing
-    answers: Callable[[Any], Answers]  # those that give this specification
+    # Those that give this specification, beyond `option_answers`.
+    answers: Callable[[Any], Answers] = lambda specification: {}
     sections: Callable[[Result], Sequence[Section]]
     preview: Callable[[dict[str, Any]], Sequence[Block]] | None = None  # of Specification.preview
     examples: Sequence[Example] = ()

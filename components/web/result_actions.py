@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, State, dcc, html, set_props
 
 from reproscope.components.catalogue import PAGES
+from reproscope.components.core.form import option_answers
 from reproscope.components.web.forms import open_form
 from reproscope.components.web.site import (
     download,
@@ -153,10 +154,10 @@ def _change_settings(found: Link, drafts: Any) -> None:
         return [as_answer(part) for part in value] if isinstance(value, list | tuple) else value
 
     specification, answers = now.specification, {}
-    for name, value in PAGES[specification.kind].answers(specification).items():
+    given = option_answers(specification) | PAGES[specification.kind].answers(specification)
+    for name, value in given.items():
         field = name if isinstance(name, str) else "-".join(map(str, as_answer(name)))
         answers[field] = as_answer(value)
-    answers |= {"seed": specification.seed, "resamples": specification.resamples}
     notices = []
     if gone := _deleted_inputs(found):
         notices.append(f"{gone} The form opens without. Upload again to have the same.")

@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import waitress
 from filelock import FileLock, Timeout
@@ -19,6 +19,7 @@ from reproscope.components.web.uploads import MAX_REQUEST_BYTES, PIECE_BYTES
 from reproscope.compute.jobs.settings import Settings
 from reproscope.compute.workspace import Workspace
 from reproscope.data.errors import InputError
+from reproscope.data.store import ADDRESS, LOCK
 
 _THREADS = 24  # most of them wait on a worker or an upload
 
@@ -28,7 +29,7 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     workspace = Workspace(settings)
     try:
-        ownership = FileLock(settings.folder / "server.lock").acquire(blocking=False)
+        ownership = FileLock(settings.folder / LOCK).acquire(blocking=False)
     except Timeout:
         raise InputError(
             f"Another ReproScope is using {settings.folder}. Stop it, or choose another --data-dir."
@@ -56,6 +57,8 @@ def serve(settings: Settings, host: str, port: int, public_url: str | None, brow
             ident="ReproScope",
         )
         address = access.public_url or _address(host, listener.getsockname()[1])
+        with suppress(OSError):  # a full disk must not keep its owner from freeing it
+            workspace.store.disk.write_json(settings.folder / ADDRESS, address)
         print(f"ReproScope is at {address}/\nIts data are in {settings.folder}", flush=True)
         if access.key:
             print(f"Access key: {access.key}", flush=True)

@@ -6,9 +6,10 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from reproscope.compute.core.runner import Runner
+from reproscope.data.options import option
 from reproscope.data.source import Frozen, Source
 
 if TYPE_CHECKING:
@@ -38,8 +39,10 @@ class Specification(Frozen):
     method_version: ClassVar[int] = 1  # raise it when the same specification gives other numbers
 
     kind: str
-    seed: int = Field(0, ge=0, lt=2**32)
-    resamples: int = Field(1000, ge=0, le=MAX_RESAMPLES)
+    resamples: int = option(
+        1000, "Resamples", "0 gives the estimates alone.", ge=0, le=MAX_RESAMPLES
+    )
+    seed: int = option(0, "Seed", "The same seed gives the same numbers.", ge=0, lt=2**32)
 
     def title(self) -> str:
         raise NotImplementedError

@@ -15,6 +15,8 @@ from reproscope.data.store.results import Results
 from reproscope.data.store.uploads import Uploads
 from reproscope.data.versions import FORMAT
 
+LOCK, ADDRESS = "server.lock", "server-address.json"  # of the server that is using the folder
+
 
 class Store:
     def __init__(self, folder: Path, quota_bytes: int | None = None) -> None:
