@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reproscope.components.agreement import scan_figures
@@ -19,6 +18,7 @@ from reproscope.components.core.blocks import (
     Table,
     Text,
     View,
+    pick,
 )
 from reproscope.compute.agreement.specification import letter
 from reproscope.compute.core.inference import LEVEL
@@ -124,7 +124,9 @@ def _scan(result: Result) -> list[Block]:
 
 
 def _chosen(result: Result, view: View) -> int:
-    return int(np.argmax(result.tables["pathways"]["pathway"] == view.get("pathway")))
+    table = result.tables["pathways"]
+    names = dict(zip(table["pathway"], table["name"], strict=True))
+    return list(names).index(pick(view, "pathway", names))
 
 
 def _pathway(result: Result, view: View) -> list[Block]:

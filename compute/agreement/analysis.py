@@ -90,7 +90,7 @@ def _without_flat(inputs: Inputs, observed: np.ndarray) -> tuple[Inputs, np.ndar
         genes=[measured.genes[n] for n in np.flatnonzero(defined)],
         left_out=pd.concat([measured.left_out, measured.table[~defined].assign(reason=_FLAT)]),
     )
-    line = f"{count((~defined).sum(), 'pathway')} left out: {_FLAT}."
+    line = f"{count(int((~defined).sum()), 'pathway')} left out: {_FLAT}."
     return replace(inputs, pathways=measured, account=[*inputs.account, line]), observed[defined]
 
 
@@ -123,7 +123,7 @@ def _result(
     return Result(
         summary=summary(table, pairing, inputs),
         account=inputs.account,
-        methods=methods(specification, inputs, len(table)),
+        methods=methods(specification, inputs, table),
         facts=design
         | {"statistic": specification.statistic, "genes": [inputs.genes[g] for g in used]},
         tables=tables,

@@ -42,7 +42,7 @@ def pair_conditions(specification: Agreement, samples: Sequence[Samples]) -> Con
     own = [sorted(set(study.conditions)) for study in samples]
     wanted = sorted({_named(name, own[0], studies[0]) for name in specification.conditions})
     partners = [
-        _partners(own[0], labels, studies[0], study)
+        _partners(own[0], wanted or own[0], labels, studies[0], study)
         for labels, study in zip(own, studies, strict=True)
     ]
     paired = [
@@ -53,7 +53,7 @@ def pair_conditions(specification: Agreement, samples: Sequence[Samples]) -> Con
     account = []
     for n, study in enumerate(studies):
         if unused := sorted(set(own[n]) - {labels[n] for labels in paired}):
-            samples_lost = count(np.isin(samples[n].conditions, unused).sum(), "sample")
+            samples_lost = count(int(np.isin(samples[n].conditions, unused).sum()), "sample")
             why = "not chosen, or " if wanted else ""
             account.append(
                 f"{study.matrix.name}: {count(len(unused), 'condition')} ({listing(unused)}; "
@@ -103,18 +103,29 @@ def _named(name: str, labels: list[str], study: Study) -> str:
     return found
 
 
-def _partners(first: list[str], own: list[str], first_study: Study, study: Study) -> dict[str, str]:
-    """The first study's condition -> this one's."""
-    found = {_named(a, first, first_study): _named(b, own, study) for a, b in study.paired}
-    if len(set(found.values())) < len(found):
-        twice = max(own, key=list(found.values()).count)
-        raise InputError(
-            f"Condition {twice} of {study.matrix.name} is paired twice. Give each one partner."
-        )
+def _partners(
+    first: list[str], wanted: list[str], own: list[str], first_study: Study, study: Study
+) -> dict[str, str]:
+    """Each wanted condition of the first study -> this one's."""
+    found: dict[str, str] = {}
+    for a, b in study.paired:
+        name, partner = _named(a, first, first_study), _named(b, own, study)
+        if found.setdefault(name, partner) != partner:
+            raise InputError(
+                f"Condition {name} of {first_study.matrix.name} is paired twice: with "
+                f"{found[name]} and with {partner}. Give it one partner."
+            )
     for name in first:
-        match = namesake(name, own)
-        if match and namesake(match, first) == name and match not in found.values():
+        if (match := namesake(name, own)) and namesake(match, first) == name:
             found.setdefault(name, match)
+    found = {name: found[name] for name in wanted if name in found}
+    for partner in own:
+        if len(rivals := [name for name in found if found[name] == partner]) > 1:
+            raise InputError(
+                f"Condition {partner} of {study.matrix.name} is paired twice: with "
+                f"{listing(rivals)} of {first_study.matrix.name}. Give each its own partner, or "
+                "leave one out: under Compare only these in the form, or with --conditions."
+            )
     return found
 
 

@@ -80,7 +80,7 @@ def _held_back(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def methods(specification: Agreement, inputs: Inputs, pathways: int) -> str:
+def methods(specification: Agreement, inputs: Inputs, table: pd.DataFrame) -> str:
     design, wanted = inputs.design(), specification.pathways
     studies = []
     for n, (study, own) in enumerate(zip(specification.studies, inputs.samples, strict=True)):
@@ -102,13 +102,13 @@ def methods(specification: Agreement, inputs: Inputs, pathways: int) -> str:
     text = (
         f"Agreement of co-expression networks across {count(len(design['labels']), 'condition')} "
         f"({listing(inputs.conditions.names, 12)}) was measured with λ ({LAMBDA_PAPER}) in "
-        f"{' and '.join(studies)}, for {count(pathways, 'gene set')}{sets}, among "
+        f"{' and '.join(studies)}, for {count(len(table), 'gene set')}{sets}, among "
         f"{count(inputs.usable_genes, 'shared gene')}. Networks were compared by the Fisher-"
         f"transformed correlation of their {STATISTICS[specification.statistic]}. Benchmark λ "
         f"takes study {letter(specification.reference)} "
         f"({inputs.studies[specification.reference]}) as the reference. "
     )
-    if specification.resamples:
+    if table["p"].notna().any():
         units = "donors" if any(own.donor_column for own in inputs.samples) else "samples"
         tested = (
             "the trace of the double-centred preservation matrix over its norm"

@@ -123,7 +123,7 @@ def _of_units(one: Source, other: Source, load: Load) -> _Preservation:
     account = [f"{s.name}: {note}" for s, table in ((one, a), (other, b)) for note in table.notes]
     account += how + alignment.account
     if not whole.all():
-        account.append(f"{count((~whole).sum(), 'unit')} left out for a missing value.")
+        account.append(f"{count(int((~whole).sum()), 'unit')} left out for a missing value.")
     k = len(order)
     return _Preservation(
         z=fisher_z(np.corrcoef(*units)[:k, k:]),

@@ -63,6 +63,13 @@ def test_conditions_pair_in_any_case_by_hand_or_from_sample_names(analyse):
     assert same(analyse(facts=False, assigned=by_hand), clean)
 
 
+def test_a_taken_name_can_be_paired_once_its_namesake_is_settled(analyse):
+    swapped = analyse(paired=(("Brain", "Lung"), ("Lung", "Brain")))
+    assert swapped.facts["labels"] == [["Brain", "Lung"], ["Liver", "Liver"], ["Lung", "Brain"]]
+    fewer = analyse(paired=(("Brain", "Lung"),), settings={"conditions": ("Brain", "Liver")})
+    assert fewer.facts["labels"] == [["Brain", "Lung"], ["Liver", "Liver"]]
+
+
 @pytest.mark.parametrize(("one", "other"), [("CD4+", "CD4-"), ("CD4-", "CD4"), ("1.5 mg", "15 mg")])
 def test_different_conditions_are_not_namesakes(one, other):
     assert namesake(one, [other]) is None
@@ -156,6 +163,8 @@ def test_pathways_outside_the_size_limits_are_listed_with_the_reason(analyse, fi
         ({"facts": sheet(x=TISSUES, y=TISSUES)}, "which column of b-sheet.csv.*x and y"),
         ({"covariates": ("age",)}, "b-sheet.csv has no column called age"),
         ({"paired": (("Brain", "Lung"), ("Liver", "Lung"))}, "Lung of b.csv is paired twice"),
+        ({"paired": (("Brain", "Lung"),)}, "Lung of b.csv is paired twice: with Brain and Lung"),
+        ({"paired": (("Brain", "Lung"), ("brain", "Liver"))}, "Brain of a.csv is paired twice"),
         ({"settings": {"conditions": ("Heart",)}}, "a.csv has no condition called Heart"),
         ({"pathways": Pathways(collections=("hallmark",))}, "identifiers do not match.*item0"),
         ({"pathways": Pathways(genes=tuple(GENES[:6]))}, "No pathway has from 10 to 500"),
