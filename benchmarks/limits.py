@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.agreement import limit
 from benchmarks.timing import best_seconds, print_table
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.lists import Lists, all_pairs
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring
 from reproscope.compute.sessions.distances import distance_matrix
 
 rng = np.random.default_rng(0)

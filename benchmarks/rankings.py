@@ -9,11 +9,11 @@ from numba import njit
 
 from benchmarks.timing import best_seconds, print_table
 from reproscope.compute.core.runner import Runner, usable_cores
-from reproscope.compute.rankings.batches import score_pairs
-from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import Scoring, position_weights
 from reproscope.compute.rankings.specification import DEFAULT_PIVOT
+from reproscope.compute.rankings.stats.batches import score_pairs
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring, position_weights
 
 GENES = 20_000
 CASES = [  # weighting, the correlation of the scores, the speed-up aimed at

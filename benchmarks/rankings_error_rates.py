@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.timing import print_table
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.batches import score_pairs
-from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
-from reproscope.compute.rankings.null import chance_levels, null_scores
-from reproscope.compute.rankings.profiles import against_median
-from reproscope.compute.rankings.scoring import Scoring
-from reproscope.compute.rankings.shared_control import allow_for_control, shuffled_scores
+from reproscope.compute.rankings.stats.batches import score_pairs
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.stats.profiles import against_median
+from reproscope.compute.rankings.stats.scoring import Scoring
+from reproscope.compute.rankings.stats.shared_control import allow_for_control, shuffled_scores
+from reproscope.compute.rankings.stats.shuffled_genes import chance_levels, null_scores
 
 EACH_SIDE, GENES, DRAWS = 200, 2000, 10_000
 CONTROL_DRAWS = 499

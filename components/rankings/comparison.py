@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.rankings.lists import ABSENT
+from reproscope.compute.rankings.stats.lists import ABSENT
 from reproscope.data.result import Result
 
 ENDS = {  # each match, from the side of a and of b

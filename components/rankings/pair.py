@@ -20,8 +20,8 @@ from reproscope.components.rankings import plane
 from reproscope.components.rankings.comparison import ENDS, Comparison
 from reproscope.components.rankings.heatmap import labels
 from reproscope.compute.core.inference import LEVEL
-from reproscope.compute.rankings.hypergeometric import overlap_map
-from reproscope.compute.rankings.scoring import MIN_SHARED, identical_score
+from reproscope.compute.rankings.stats.hypergeometric import overlap_map
+from reproscope.compute.rankings.stats.scoring import MIN_SHARED, identical_score
 from reproscope.data.wording import count, shorten
 
 

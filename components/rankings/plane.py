@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reproscope.components.core import theme
-from reproscope.compute.rankings.hypergeometric import rank_counts
+from reproscope.compute.rankings.stats.hypergeometric import rank_counts
 
 MOST_POINTS = 2_000  # more are counted in cells
 CELLS = 80

@@ -8,21 +8,21 @@ import pandas as pd
 
 from reproscope.compute.core.inference import q_values
 from reproscope.compute.core.specification import Context
-from reproscope.compute.rankings import words
-from reproscope.compute.rankings.batches import measure_pairs, score_pairs
-from reproscope.compute.rankings.clustering import tree_of_pairs, trees_of_table
+from reproscope.compute.rankings import summary
 from reproscope.compute.rankings.inputs import Inputs, prepare
-from reproscope.compute.rankings.lists import Lists, all_pairs
-from reproscope.compute.rankings.measures import Measures, other_measures
-from reproscope.compute.rankings.null import Chance, chance_levels, null_scores
-from reproscope.compute.rankings.r2ks import Scores, r2ks
-from reproscope.compute.rankings.scoring import MATCHES, MIN_SHARED, Scoring, identical_score
-from reproscope.compute.rankings.shared_control import allow_for_control, shuffled_scores
 from reproscope.compute.rankings.specification import Rankings
+from reproscope.compute.rankings.stats.batches import measure_pairs, score_pairs
+from reproscope.compute.rankings.stats.clustering import tree_of_pairs, trees_of_table
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs
+from reproscope.compute.rankings.stats.measures import Measures, other_measures
+from reproscope.compute.rankings.stats.r2ks import Scores, r2ks
+from reproscope.compute.rankings.stats.scoring import MATCHES, MIN_SHARED, Scoring, identical_score
+from reproscope.compute.rankings.stats.shared_control import allow_for_control, shuffled_scores
+from reproscope.compute.rankings.stats.shuffled_genes import Chance, chance_levels, null_scores
 from reproscope.data.result import Result
 
 
-def compare(specification: Rankings, context: Context) -> Iterator[Result]:
+def run(specification: Rankings, context: Context) -> Iterator[Result]:
     inputs = prepare(specification, context)
     scoring = Scoring(
         specification.pivot * (specification.weighting == "pivot"), specification.ends
@@ -152,21 +152,21 @@ def _result(
 ) -> Result:
     lists = _best_matches(inputs, pairs, arrays["cells"])
     facts = {
-        "sides": words.side_names(specification),
+        "sides": summary.side_names(specification),
         "noun": inputs.noun,
         "pivot": scoring.pivot,
         "ends": scoring.ends,
         "draws": specification.resamples,
-        "best": words.best_pair(pairs)[["a", "b"]].to_dict(),
+        "best": summary.best_pair(pairs)[["a", "b"]].to_dict(),
         "how": inputs.how,
     }
     tables = {"pairs": pairs, "lists": lists, "genes": pd.DataFrame({"gene": inputs.items})}
     if len(inputs.identifiers):
         tables["identifiers"] = inputs.identifiers
     return Result(
-        summary=words.summary(pairs, lists, facts, inputs.typical_length) + inputs.cautions,
+        summary=summary.summary(pairs, lists, facts, inputs.typical_length) + inputs.cautions,
         account=[f"{file}: {how}." for file, how in inputs.how] + inputs.account,
-        methods=words.methods(specification, inputs, complete=complete),
+        methods=summary.methods(specification, inputs, complete=complete),
         facts=facts,
         tables=tables,
         arrays=arrays,

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.core.specification import Context
-from reproscope.compute.rankings import profiles
 from reproscope.compute.rankings.specification import MAX_LISTS, RankedFile
+from reproscope.compute.rankings.stats import profiles
 from reproscope.compute.rankings.titles import chosen_columns
 from reproscope.data.content import Matrix, RankedList, optional_sheet
 from reproscope.data.errors import InputError

@@ -9,8 +9,8 @@ import pandas as pd
 
 from reproscope.compute.core.specification import Context
 from reproscope.compute.rankings.columns import Columns, columns_of
-from reproscope.compute.rankings.scoring import MIN_SHARED
 from reproscope.compute.rankings.specification import RankedFile, Rankings
+from reproscope.compute.rankings.stats.scoring import MIN_SHARED
 from reproscope.compute.rankings.titles import comparisons
 from reproscope.data.content import Matrix, RankedList, Sheet, load_as, optional_sheet
 from reproscope.data.errors import InputError

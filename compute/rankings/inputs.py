@@ -11,9 +11,9 @@ import pandas as pd
 from reproscope.compute.core.specification import Context
 from reproscope.compute.rankings.columns import MAX_VALUES, Columns
 from reproscope.compute.rankings.files import cautions, gaps, read_sides, unshared, ways
-from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
-from reproscope.compute.rankings.scoring import MIN_SHARED
 from reproscope.compute.rankings.specification import MAX_LISTS, Rankings
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.stats.scoring import MIN_SHARED
 from reproscope.data.errors import InputError
 from reproscope.data.wording import count, listing, stem
 
@@ -57,6 +57,10 @@ class Inputs:
             "account": self.account,
             "cautions": self.cautions,
         }
+
+
+def preview(specification: Rankings, context: Context) -> dict[str, Any]:
+    return prepare(specification, context).description()
 
 
 def prepare(specification: Rankings, context: Context) -> Inputs:

@@ -1,16 +1,12 @@
 """What decides the numbers of a comparison of rankings."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from reproscope.compute.core.specification import MAX_RESAMPLES, Context, Specification
+from reproscope.compute.core.specification import MAX_RESAMPLES, Specification
 from reproscope.data.source import Frozen, Source
 from reproscope.data.wording import listing
-
-if TYPE_CHECKING:
-    from reproscope.data.result import Result
 
 Ends = Literal["both", "top", "opposite"]
 DEFAULT_PIVOT = 0.2
@@ -49,19 +45,3 @@ class Rankings(Specification):
         a, b = (listing((file.source.name for file in side), 2) for side in (self.a, self.b))
         subject = "Opposite rankings" if self.ends == "opposite" else "Rankings"
         return f"{subject}: {a} against {b}" if b else f"{subject} within {a}"
-
-    def preview(self, context: Context) -> dict[str, Any]:
-        from reproscope.compute.rankings.inputs import prepare
-
-        return prepare(self, context).description()
-
-    def run(self, context: Context) -> Iterator[Result]:
-        from reproscope.compute.rankings.analysis import compare
-
-        return compare(self, context)
-
-    @classmethod
-    def warm_up(cls) -> None:
-        from reproscope.compute.rankings.analysis import warm_up
-
-        warm_up()

@@ -1,17 +1,18 @@
 """The paper's two experiments on the score itself, both on simulated data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.batches import measure_pairs, score_pairs
-from reproscope.compute.rankings.lists import Lists, all_pairs, rank_scores
-from reproscope.compute.rankings.null import null_scores
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.core.specification import Context
 from reproscope.compute.rankings.specification import DEFAULT_PIVOT
-from reproscope.compute.rankings.words import CITATION
+from reproscope.compute.rankings.stats.batches import measure_pairs, score_pairs
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs, rank_scores
+from reproscope.compute.rankings.stats.scoring import Scoring
+from reproscope.compute.rankings.stats.shuffled_genes import null_scores
+from reproscope.compute.rankings.summary import CITATION
 from reproscope.compute.rankings_method.specification import RankingsMethod
 from reproscope.data.result import Result
 from reproscope.data.wording import listing
@@ -21,7 +22,8 @@ CHANGED_SHARE = 0.1
 DEGREES_OF_FREEDOM = 4  # three treated replicates against three controls
 
 
-def experiments(specification: RankingsMethod, runner: Runner) -> Result:
+def run(specification: RankingsMethod, context: Context) -> Iterator[Result]:
+    runner = context.runner
     lengths, levels = sorted(set(specification.lengths)), sorted(set(specification.noise_levels))
     genes, lists, draws = specification.genes, specification.lists, specification.resamples
     null, nulls = null_study(lengths, draws, specification.seed, runner)
@@ -39,7 +41,7 @@ def experiments(specification: RankingsMethod, runner: Runner) -> Result:
         f"from Student's distribution on {DEGREES_OF_FREEDOM} degrees of freedom, and all "
         f"{lists * (lists - 1) // 2:,} pairs were compared at both ends.",
     ]
-    return Result(
+    yield Result(
         summary=[
             f"As simulated noise rises from {levels[0]:g} to {levels[-1]:g}, the weighted score of "
             f"repeated experiments goes from {weighted.iloc[0]:.2f} to {weighted.iloc[-1]:.2f}.",

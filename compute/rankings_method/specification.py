@@ -1,14 +1,10 @@
 """What decides the numbers of the experiments on the score."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reproscope.compute.core.specification import MAX_RESAMPLES, Context, Specification
-
-if TYPE_CHECKING:
-    from reproscope.data.result import Result
+from reproscope.compute.core.specification import MAX_RESAMPLES, Specification
 
 
 class RankingsMethod(Specification):
@@ -27,8 +23,3 @@ class RankingsMethod(Specification):
 
     def title(self) -> str:
         return "How R2KS behaves, on simulated lists"
-
-    def run(self, context: Context) -> Iterator[Result]:
-        from reproscope.compute.rankings_method.analysis import experiments
-
-        yield experiments(self, context.runner)

@@ -2,7 +2,7 @@ import numpy as np
 from scipy.cluster.hierarchy import dendrogram, linkage
 from scipy.spatial.distance import pdist
 
-from reproscope.compute.rankings.clustering import tree_of_pairs, trees_of_table
+from reproscope.compute.rankings.stats.clustering import tree_of_pairs, trees_of_table
 
 
 def test_the_tree_is_drawn_as_scipy_draws_it():

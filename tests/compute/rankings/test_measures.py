@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from reproscope.compute.rankings.hypergeometric import overlap_map, surprise
-from reproscope.compute.rankings.lists import Lists, rank_scores
-from reproscope.compute.rankings.measures import cut_offs, other_measures
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.stats.hypergeometric import overlap_map, surprise
+from reproscope.compute.rankings.stats.lists import Lists, rank_scores
+from reproscope.compute.rankings.stats.measures import cut_offs, other_measures
+from reproscope.compute.rankings.stats.scoring import Scoring
 
 
 def literal(a, b, ends):

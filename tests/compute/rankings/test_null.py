@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.lists import ABSENT, Lists, rank_scores
-from reproscope.compute.rankings.null import chance_levels, null_scores
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.stats.lists import ABSENT, Lists, rank_scores
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring
+from reproscope.compute.rankings.stats.shuffled_genes import chance_levels, null_scores
 
 
 def rejected(ranks, scoring):

@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.batches import score_pairs
-from reproscope.compute.rankings.lists import ABSENT, Lists, all_pairs
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import Scoring, identical_score
-from reproscope.compute.rankings.search import empty_plane
+from reproscope.compute.rankings.stats.batches import score_pairs
+from reproscope.compute.rankings.stats.lists import ABSENT, Lists, all_pairs
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring, identical_score
+from reproscope.compute.rankings.stats.search import empty_plane
 
 SHAPES = ["identical", "reversed", "blocks", "unrelated", "related", "opposed", "lattice", "head"]
 

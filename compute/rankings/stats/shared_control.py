@@ -9,10 +9,16 @@ from collections.abc import Callable
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.lists import ABSENT, Lists, all_pairs
-from reproscope.compute.rankings.null import ROUNDING, Chance, chance_levels, p_values, portions
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import MIN_SHARED, Scoring
+from reproscope.compute.rankings.stats.lists import ABSENT, Lists, all_pairs
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import MIN_SHARED, Scoring
+from reproscope.compute.rankings.stats.shuffled_genes import (
+    ROUNDING,
+    Chance,
+    chance_levels,
+    p_values,
+    portions,
+)
 
 MOST_LISTS = 16  # in one shuffle
 MOST_DRAWN_FROM = 64  # so that a task's memory does not grow with the table

@@ -6,8 +6,8 @@ import pandas as pd
 
 from reproscope.compute.core.inference import LEVEL
 from reproscope.compute.rankings.inputs import Inputs
-from reproscope.compute.rankings.scoring import identical_score
 from reproscope.compute.rankings.specification import Rankings
+from reproscope.compute.rankings.stats.scoring import identical_score
 from reproscope.data.spelling import loose_key
 from reproscope.data.wording import count, listing, shorten, stem
 

@@ -21,7 +21,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from reproscope.compute.core.kernel import kernel
-from reproscope.compute.rankings.lists import ABSENT, Lists
+from reproscope.compute.rankings.stats.lists import ABSENT, Lists
 
 LANES = 8  # the compiled loop over a strip's blocks takes this many at a time
 ROUNDING = 1e-14  # a gain this small makes no rectangle, and no other end, the better one

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reproscope.compute.rankings.lists import Lists
-from reproscope.compute.rankings.scoring import MATCHES_OF, Scoring
-from reproscope.compute.rankings.search import empty_plane, search_pairs
+from reproscope.compute.rankings.stats.lists import Lists
+from reproscope.compute.rankings.stats.scoring import MATCHES_OF, Scoring
+from reproscope.compute.rankings.stats.search import empty_plane, search_pairs
 
 
 class Scores(NamedTuple):

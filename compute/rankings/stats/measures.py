@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reproscope.compute.core.kernel import kernel
-from reproscope.compute.rankings.hypergeometric import greatest_surprise
-from reproscope.compute.rankings.lists import Lists
-from reproscope.compute.rankings.scoring import Scoring
-from reproscope.compute.rankings.search import shared_order
 from reproscope.compute.rankings.specification import DEFAULT_PIVOT
+from reproscope.compute.rankings.stats.hypergeometric import greatest_surprise
+from reproscope.compute.rankings.stats.lists import Lists
+from reproscope.compute.rankings.stats.scoring import Scoring
+from reproscope.compute.rankings.stats.search import shared_order
 
 LAST_WEIGHT = 1e-5  # OrderedList's weight at its depth
 CUT_GROWTH = 1.02

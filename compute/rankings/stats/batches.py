@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.lists import Lists
-from reproscope.compute.rankings.measures import Measures, other_measures
-from reproscope.compute.rankings.r2ks import Scores, r2ks
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.stats.lists import Lists
+from reproscope.compute.rankings.stats.measures import Measures, other_measures
+from reproscope.compute.rankings.stats.r2ks import Scores, r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring
 
 ITEMS_PER_TASK = 5_000_000  # pairs × list length: a fraction of a second
 MOST_PAIRS_PER_TASK = 2_000

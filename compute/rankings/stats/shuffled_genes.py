@@ -7,9 +7,9 @@ import numpy as np
 
 from reproscope.compute.core.inference import permutation_p
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.rankings.lists import Lists, all_pairs
-from reproscope.compute.rankings.r2ks import r2ks
-from reproscope.compute.rankings.scoring import Scoring
+from reproscope.compute.rankings.stats.lists import Lists, all_pairs
+from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.scoring import Scoring
 
 ROWS, COLUMNS = 20, 25  # the random lists that one task crosses
 SAME_NULL_WITHIN = 1.05

@@ -1,0 +1,1 @@
+"""The statistics of Rankings: arrays in, arrays out."""
