@@ -43,7 +43,7 @@ def read_sides(
         f"{file.source.name}: {note}"
         for file, content, _ in parts
         for note in content.notes
-        if not _SUPERSEDED.match(note)
+        if not _SUPERSEDED.match(str(note))
     ]
     account = [*dict.fromkeys(notes), *alignment.account]
     account += [line for columns in read for line in columns.account]
