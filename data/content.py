@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from reproscope.data.errors import InputError
+from reproscope.data.notes import Note
 from reproscope.data.source import Kind, Source
 
 # JSON for the page: the table's top-left corner ("columns", "roles", "rows"), the number of columns
 # in each role ("tally"), the file's first lines as they stand ("lines"), the preview of a matrix's
 # own sheet ("sheet"), each read option's value as taken ("guessed"), the values that this file
-# allows for it ("choices"), and counts of the file rather than of what was kept ("summary").
+# allows for it ("choices"), counts of the file rather than of what was kept ("summary"), and for a
+# refusal the options that may help ("remedies").
 Preview = dict[str, Any]
 
 
@@ -24,7 +26,7 @@ class Sheet:
     kind: ClassVar[Kind] = "sample sheet"
     table: pd.DataFrame
     sample_column: str | None  # None: the rows follow the matrix's samples by position
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     preview: Preview = field(default_factory=dict)
 
 
@@ -35,8 +37,11 @@ class Matrix:
     samples: list[str]  # all different
     values: np.ndarray  # features × samples, float64, NaN where missing; may be memory-mapped
     feature_label: str = ""  # the header over the identifiers, such as "gene" or "mz"
+    other_ids: dict[str, list[str]] = field(default_factory=dict)  # other columns that name rows
+    titles: list[str] = field(default_factory=list)  # the samples' columns, if they were decorated
+    measure: str = ""  # which of a tool's measures the values are, such as "TPM"
     sheet: Sheet | None = None  # sample annotations that the file itself holds
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     preview: Preview = field(default_factory=dict)
 
 
@@ -47,7 +52,10 @@ class RankedList:
     scores: pd.DataFrame  # every number column, a row per feature; none for bare ordered names
     score_column: str | None  # the one to rank by, unless the user chooses another
     feature_label: str = ""
-    notes: list[str] = field(default_factory=list)
+    other_ids: dict[str, list[str]] = field(default_factory=dict)
+    lists: list[str] = field(default_factory=list)  # columns of `scores`, if each is a list
+    measure: str = ""  # what those columns hold, such as "avg_log2FC"
+    notes: list[Note] = field(default_factory=list)
     preview: Preview = field(default_factory=dict)
 
 
@@ -57,7 +65,7 @@ class GeneSets:
     names: list[str]  # all different
     descriptions: list[str]
     members: list[list[str]]
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     preview: Preview = field(default_factory=dict)
 
 

@@ -7,7 +7,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from reproscope.components.core.blocks import Bullets, Text
 from reproscope.components.core.form import Form
-from reproscope.components.core.reading import READ_OPTIONS, options_named
+from reproscope.components.core.reading import READ_OPTIONS
 from reproscope.components.web import fields, render, results
 from reproscope.components.web.forms import changed_fields, fill
 from reproscope.components.web.found import offer
@@ -160,7 +160,7 @@ def _findings(upload: Upload, preview: dict[str, Any]) -> list[Any]:
 def _ask(form: Form, upload: Upload, preview: dict[str, Any]) -> None:
     """Only the options that bear on this file, each filled with the guess."""
     guessed, offered = preview.get("guessed", {}), preview.get("choices", {})
-    corrected, remedies = _answers(upload), options_named(upload.error or "")
+    corrected, remedies = _answers(upload), preview.get("remedies", [])
     bearing = {"kind", *corrected, *remedies, *filter(offered.get, offered)}
     bearing |= {name for name, value in guessed.items() if not isinstance(value, list)}
     shown = [option for option in READ_OPTIONS if option.name in bearing]

@@ -9,20 +9,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reproscope.data.errors import InputError
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 
 # The server imports `limits` from this package, and should not wait for pandas to do so.
 if TYPE_CHECKING:
-    from reproscope.data.content import Content, Preview
+    from reproscope.data.content import Content
 
-
-class Unreadable(InputError):
-    """With what was found before the refusal, from which the user can choose an override."""
-
-    def __init__(self, message: str, preview: Preview | None = None) -> None:
-        super().__init__(message)
-        self.preview = preview or {}
+__all__ = ["Unreadable", "describe", "read", "read_text"]
 
 
 def read(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Content:  # noqa: B008
@@ -30,6 +24,14 @@ def read(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Content
     from reproscope.data.reading.dispatch import read_content
 
     return read_content(path, name, options)
+
+
+def read_text(path: Path) -> str:
+    """In whichever encoding it was saved."""
+    from reproscope.data.reading.formats.text import file_lines
+
+    with path.open("rb") as file:
+        return "".join(file_lines(file, path.name)())
 
 
 def describe(content: Content) -> dict[str, Any]:
@@ -60,5 +62,5 @@ def describe(content: Content) -> dict[str, Any]:
         "first_sample": samples[0] if samples else None,
         **extra,
         **content.preview.get("summary", {}),
-        "notes": content.notes,
+        "notes": list(map(str, content.notes)),
     }

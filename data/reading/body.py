@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 
 from reproscope.data.errors import InputError
 from reproscope.data.numbers import AMBIGUOUS, BadCell, NumberParser
-from reproscope.data.reading import geo, limits, names
+from reproscope.data.reading import limits, names
 from reproscope.data.reading.grid import Block, Row, texts
-from reproscope.data.reading.roles import Roles
+from reproscope.data.reading.layout import geo
+from reproscope.data.reading.layout.roles import Roles
+from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.spool import stack
-from reproscope.data.reading.table import Table
 from reproscope.data.source import ReadOptions
 from reproscope.data.wording import count, listing, shorten
 
@@ -59,16 +61,23 @@ class Body:
         report.guessed["decimal"] = "comma" if self.parser.decimal == "," else "point"
         if self.parser.saw_thousands:
             example = "1.000" if self.parser.decimal == "," else "1,000"
-            report.notes.append(f"Read {example} as a thousand, and other numbers likewise.")
+            report.note("values", "Read {n} as a thousand, and other numbers likewise.", n=example)
         elif self.parser.decimal == ",":
-            report.notes.append("Read commas in numbers as decimal marks.")
+            report.note("values", "Read commas in numbers as decimal marks.")
         for why, ids in self.left_out.items():
             examples = listing((shorten(name, 30) for name in ids), 3)
-            report.notes.append(f"Left out {count(len(ids), 'row')} ({why}): {examples}.")
+            report.note(
+                "layout",
+                "Left out {rows:#row} ({why}): {examples}.",
+                rows=len(ids),
+                why=why,
+                examples=examples,
+            )
         if not self.ids and NAMELESS in self.left_out:
-            raise InputError(
+            raise Unreadable(
                 f"Column {shorten(self.table.columns[self.roles.identifier])} of {self.name} "
-                "should name the rows, but is empty. Fill it in, or choose another with id_column."
+                "should name the rows, but is empty. Fill it in, or choose another with id_column.",
+                remedies=["id_column"],
             )
         if not self.ids:
             raise no_rows(self.name)
@@ -179,9 +188,12 @@ class Body:
                 "no measurements, name it in annotation_columns; if this line names the "
                 "columns, set header_line."
             )
-            raise InputError(
+            raise Unreadable(
                 f"{self.name}, line {block.lines[rows[row]]:,}, column {title}: "
-                f'"{bad.text}" {bad.problem}. {remedy}'
+                f'"{bad.text}" {bad.problem}. {remedy}',
+                remedies=["decimal"]
+                if bad.problem == AMBIGUOUS
+                else ["annotation_columns", "header_line"],
             ) from None
 
 
@@ -213,17 +225,19 @@ def ragged(name: str, row: Row, width: int) -> InputError:
         if cells < width
         else "A cell may contain the separator without quotation marks, or a column has no name."
     )
-    return InputError(
+    return Unreadable(
         f"{name}, line {row.line:,} ({shorten(row.cells[0], 40)}) has {count(cells, 'cell')}, "
         f"but the table has {count(width, 'column')}. {cause} If the table was misjudged, set "
-        "separator or header_line."
+        "separator or header_line.",
+        remedies=["separator", "header_line"],
     )
 
 
 def unnamed(name: str, column: int) -> InputError:
-    return InputError(
+    return Unreadable(
         f"Column {column + 1:,} of {name} has values but no name. Name it in the header, "
-        f"or put V{column + 1} in annotation_columns."
+        f"or put V{column + 1} in annotation_columns.",
+        remedies=["annotation_columns"],
     )
 
 

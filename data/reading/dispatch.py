@@ -1,27 +1,24 @@
 """Sends a file to the readers for its format and its kind."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from reproscope.data.content import Content, Matrix
-from reproscope.data.errors import InputError, machine_trouble
-from reproscope.data.reading import Unreadable
+from reproscope.data.errors import InputError
 from reproscope.data.reading.body import no_rows
+from reproscope.data.reading.formats.text import text_grid
+from reproscope.data.reading.formats.unpack import signature, unpacked
 from reproscope.data.reading.grid import Grid, Report
-from reproscope.data.reading.kinds import guess_kind, lies_sideways, refuse_long_table
+from reproscope.data.reading.layout.kinds import guess_kind, lies_sideways, refuse_long_table
+from reproscope.data.reading.layout.signs import direction_column, with_signs
+from reproscope.data.reading.layout.table import find_table
 from reproscope.data.reading.matrix import read_matrix
 from reproscope.data.reading.ranked import read_ranked
+from reproscope.data.reading.refusal import Unreadable, damage
 from reproscope.data.reading.sets import evident_layout, read_sets
 from reproscope.data.reading.sheet import read_cls, read_sheet
-from reproscope.data.reading.signs import direction_column, with_signs
-from reproscope.data.reading.table import find_table
-from reproscope.data.reading.text import text_grid
-from reproscope.data.reading.unpack import signature, unpacked
 from reproscope.data.source import ReadOptions
-from reproscope.data.wording import shorten
 
 # What people bring by mistake, by its first bytes. Some of it would pass for a list of names.
 _NO_TABLES = {
@@ -44,7 +41,8 @@ def read_content(path: Path, name: str, options: ReadOptions) -> Content:
         with unpacked(path, name) as file:
             return _as_kind(_read_file(file, report, options), report, options)
     except InputError as error:
-        raise Unreadable(str(error), report.progress()) from None
+        remedies = error.remedies if isinstance(error, Unreadable) else ()
+        raise Unreadable(str(error), report.progress(), remedies=remedies) from None
 
 
 def _as_kind(content: Content, report: Report, options: ReadOptions) -> Content:
@@ -65,37 +63,23 @@ def _read_file(file: IO[bytes], report: Report, options: ReadOptions) -> Content
     if start.startswith(b"\x89HDF"):
         from reproscope.data.reading.h5ad import read_h5ad
 
-        with _damage(report.name, "an h5ad file"):
+        with damage(report.name, "an h5ad file"):
             return read_h5ad(file, report, options)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from reproscope.data.reading.workbook import workbook_grid
+        from reproscope.data.reading.formats.workbook import workbook_grid
 
-        with _damage(report.name, "an Excel workbook"):
+        with damage(report.name, "an Excel workbook"):
             grid = workbook_grid(file, report, options)
         return _read_grid(grid, options)
     if start.startswith(b"PAR1\x15"):
-        from reproscope.data.reading.parquet import parquet_grid
+        from reproscope.data.reading.formats.parquet import parquet_grid
 
-        with _damage(report.name, "a Parquet table"):
+        with damage(report.name, "a Parquet table"):
             return _read_grid(parquet_grid(file, report), options)
     for pattern, (what, remedy) in _NO_TABLES.items():
         if re.match(pattern, start):
             raise InputError(f"{report.name} is {what}, which cannot be read. {remedy}.")
     return _read_grid(text_grid(file, report, options), options)
-
-
-@contextmanager
-def _damage(name: str, what: str) -> Iterator[None]:
-    """Libraries for binary formats answer a damaged file with errors of every sort."""
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, InputError) or machine_trouble(error):
-            raise
-        raise InputError(
-            f"{name} could not be read as {what}: it may be damaged or protected "
-            f"({shorten(str(error))}). Save it again, or export the table as CSV."
-        ) from None
 
 
 def _read_grid(grid: Grid, options: ReadOptions) -> Content:

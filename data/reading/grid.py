@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from reproscope.data.content import Preview
 from reproscope.data.errors import InputError
+from reproscope.data.notes import Note, Topic, note
 from reproscope.data.reading import limits
 from reproscope.data.wording import shorten
 
@@ -64,12 +65,15 @@ class Report:
     """What the reader did with a file, gathered as it goes."""
 
     name: str
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     guessed: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     summary: dict[str, Any] = field(default_factory=dict)  # facts of the file as it stands
     lines: list[tuple[int, list[str]]] = field(default_factory=list)
     sheet: Preview | None = None
+
+    def note(self, topic: Topic, template: str, /, **facts: Any) -> None:
+        self.notes.append(note(topic, template, **facts))
 
     def progress(self) -> Preview:
         """As much of a preview as there is for a file that was refused."""

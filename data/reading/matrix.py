@@ -8,13 +8,15 @@ import numpy as np
 from reproscope.data.content import Matrix, Sheet
 from reproscope.data.errors import InputError
 from reproscope.data.infinities import hide_infinities
-from reproscope.data.reading import geo, names
+from reproscope.data.reading import names
 from reproscope.data.reading.body import FLAGGED, REMARK, TOTALS, Body, no_rows, unnamed
 from reproscope.data.reading.grid import Report
-from reproscope.data.reading.kinds import guess_orientation
-from reproscope.data.reading.roles import Holding, Roles, assign_roles, maxquant_columns
+from reproscope.data.reading.layout import geo
+from reproscope.data.reading.layout.kinds import guess_orientation
+from reproscope.data.reading.layout.roles import Holding, Roles, assign_roles, maxquant_columns
+from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.sheet import make_sheet
-from reproscope.data.reading.table import Table, note_header
 from reproscope.data.source import ReadOptions
 from reproscope.data.wording import count, listing
 
@@ -41,7 +43,7 @@ def read_matrix(table: Table, options: ReadOptions) -> Matrix:
     geo.check_complete(table, body.saw_geo_end)
     corner = table.header[roles.identifier]
     if in_rows:
-        report.notes.append("Each row was taken as a sample, and each column as a feature.")
+        report.note("layout", "Each row was taken as a sample, and each column as a feature.")
         facts = [(table.columns[column], cells) for column, cells in body.kept.items()]
         features, samples, values, label = titles, body.ids, values.T, ""
         if facts and names.names_subjects(corner):
@@ -73,7 +75,11 @@ def own_sheet(
 ) -> Sheet | None:
     if not facts:
         return None
-    report.notes.append(f"The file describes its samples by {listing(name for name, _ in facts)}.")
+    report.note(
+        "samples",
+        "The file describes its samples by {columns:&5}.",
+        columns=[name for name, _ in facts],
+    )
     sheet = make_sheet([("sample", samples), *facts], 0, Report(report.name))
     report.sheet = sheet.preview
     return sheet
@@ -96,20 +102,28 @@ def finite(
         yield part
     if numbers and numbers == missing + infinite + zeros:
         raise InputError(f"{report.name} has no numbers: every value is missing. Export it again.")
-    for amount, wording in (
-        (missing, "Found {} missing."),
-        (infinite, "Took {} of plus or minus infinity, such as the logarithm of 0, as missing."),
-        (zeros, "Took {} of 0, which MaxQuant writes for 'not quantified', as missing."),
-    ):
-        if amount:
-            report.notes.append(wording.format(count(amount, "value")))
+    if missing:
+        report.note("values", "Found {n:#value} missing.", n=missing)
+    if infinite:
+        report.note(
+            "infinity",
+            "Took {n:#value} of plus or minus infinity, such as the logarithm of 0, as missing.",
+            n=infinite,
+        )
+    if zeros:
+        report.note(
+            "values",
+            "Took {n:#value} of 0, which MaxQuant writes for 'not quantified', as missing.",
+            n=zeros,
+        )
 
 
 def refuse_repeated_samples(samples: list[str], name: str) -> None:
     if repeated := [sample for sample, times in Counter(samples).items() if times > 1]:
-        raise InputError(
+        raise Unreadable(
             f"{name} has more than one sample called {listing(repeated)}. Give each sample a name "
-            "of its own. If these are features and not samples, change orientation."
+            "of its own. If these are features and not samples, change orientation.",
+            remedies=["orientation"],
         )
 
 
@@ -121,9 +135,12 @@ def _number_visits(subjects: list[str], title: str, report: Report) -> list[str]
         seen[subject] += 1
         samples.append(f"{subject} ({seen[subject]})" if times[subject] > 1 else subject)
     if repeated := sorted(subject for subject in times if times[subject] > 1):
-        report.notes.append(
-            f"Column {title} has {listing(repeated)} more than once. Each row was kept as a "
-            "sample of its own, and numbered. Check that this is no typing mistake."
+        report.note(
+            "samples",
+            "Column {column} has {names:&5} more than once. Each row was kept as a "
+            "sample of its own, and numbered. Check that this is no typing mistake.",
+            column=title,
+            names=repeated,
         )
     return samples
 
@@ -131,10 +148,11 @@ def _number_visits(subjects: list[str], title: str, report: Report) -> list[str]
 def _check_columns(table: Table, roles: Roles) -> None:
     name = table.report.name
     if not roles.values:
-        raise InputError(
+        raise Unreadable(
             f"{name} has no column of numbers: its columns are {listing(table.columns)}. A matrix "
             "has a row for each feature and a column for each sample. If it is one, set "
-            "separator or header_line; otherwise change kind."
+            "separator or header_line; otherwise change kind.",
+            remedies=["separator", "header_line", "kind"],
         )
     for column in roles.values if table.header_line else ():
         if not table.header[column]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from reproscope.data.errors import InputError
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.spelling import label_key, name_key
 from reproscope.data.wording import listing, shorten
 
@@ -120,7 +120,8 @@ def choose(names: Sequence[str], wanted: str, option: str, file: str) -> int:
         keys = [key(name) for name in names]
         if key(wanted) in keys:
             return keys.index(key(wanted))
-    raise InputError(
+    raise Unreadable(
         f"{file} has nothing called {shorten(wanted)}. Set {option} to one of: "
-        f"{listing(names, 20)}."
+        f"{listing(names, 20)}.",
+        remedies=[option],
     )

@@ -11,11 +11,11 @@ from reproscope.data.errors import InputError
 from reproscope.data.reading import limits, names
 from reproscope.data.reading.body import Body
 from reproscope.data.reading.grid import Report
-from reproscope.data.reading.roles import assign_roles
-from reproscope.data.reading.table import Table, note_header
+from reproscope.data.reading.layout.roles import assign_roles
+from reproscope.data.reading.layout.table import Table, note_header
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import name_key
-from reproscope.data.wording import count, listing
+from reproscope.data.wording import listing
 
 SIGNED_P, UNSIGNED_P, REVERSED_RANK = "signed -log10 p", "-log10 p", "reversed rank"
 _CHANGES = (
@@ -49,11 +49,11 @@ def read_ranked(table: Table, options: ReadOptions) -> RankedList:
         chosen = list(scores)[position]
     report.guessed["score_column"], report.choices["score_column"] = chosen, list(scores)
     if chosen is None:
-        report.notes.append("There are no scores, so the order of the rows is the ranking.")
+        report.note("ranking", "There are no scores, so the order of the rows is the ranking.")
     else:
-        report.notes.append(f"Ranked by {chosen}, highest first.")
+        report.note("ranking", "Ranked by {column}, highest first.", column=chosen)
         if missing := int(np.isnan(scores[chosen]).sum()):
-            report.notes.append(f"Found no {chosen} for {count(missing, 'row')}.")
+            report.note("values", "Found no {column} for {n:#row}.", column=chosen, n=missing)
     words = roles.words(len(table.header), "number")
     if chosen in titles:
         words[roles.values[titles.index(chosen)]] = "score"
@@ -73,9 +73,11 @@ def _bounded(scores: np.ndarray, title: str, report: Report) -> np.ndarray:
     if not infinite.any():
         return np.array(scores)
     largest = np.abs(scores[np.isfinite(scores)]).max(initial=0)
-    report.notes.append(
-        f"Placed {count(int(infinite.sum()), 'infinite value')} of {title} just beyond the "
-        "most extreme finite one."
+    report.note(
+        "values",
+        "Placed {n:#infinite value} of {column} just beyond the most extreme finite one.",
+        n=infinite.sum(),
+        column=title,
     )
     beyond = max(largest + 1, np.nextafter(min(largest, 1e308), np.inf))
     return np.where(infinite, np.copysign(beyond, scores), scores)

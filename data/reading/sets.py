@@ -9,10 +9,11 @@ from reproscope.data.errors import InputError
 from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.reading import limits, names
 from reproscope.data.reading.grid import Grid, Report, Row
+from reproscope.data.reading.layout.table import find_table
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.sheet import text_columns
-from reproscope.data.reading.table import find_table
 from reproscope.data.source import ReadOptions
-from reproscope.data.wording import count, listing
+from reproscope.data.wording import listing
 
 Entry = tuple[str, str, list[str]]  # name, description, members
 
@@ -96,7 +97,7 @@ def _described(lists: list[list[str]], report: Report) -> Iterator[Entry]:
     worded = sum(" " in cell or "/" in cell or not cell for cell in seconds) > len(seconds) / 4
     bare = not worded and seconds != own_names and are_genes(seconds)
     if bare:
-        report.notes.append("The sets have no descriptions: the second cell of each is a member.")
+        report.note("layout", "The sets have no descriptions: the second cell of each is a member.")
     for cells in lists:
         members = cells[1 if bare else 2 :]
         if members and members[0].endswith(",1.0"):  # Enrichr gives each member a weight
@@ -124,7 +125,12 @@ def _by_member(grid: Grid, options: ReadOptions) -> Iterator[Entry]:
     others = [index for index in range(len(columns)) if index != member]
     group = max(others, key=lambda index: (names.names_sets(titles[index]), -index))
     grid.report.guessed["id_column"], grid.report.choices["id_column"] = titles[member], titles
-    grid.report.notes.append(f"Took sets from {titles[group]} and members from {titles[member]}.")
+    grid.report.note(
+        "layout",
+        "Took sets from {sets} and members from {members}.",
+        sets=titles[group],
+        members=titles[member],
+    )
     sets: dict[str, list[str]] = {}
     for name, cell in zip(columns[group][1], columns[member][1], strict=True):
         sets.setdefault(name, []).extend(re.split(r"\s*[,;]\s+|[,;](?=[A-Za-z])", cell))
@@ -147,24 +153,22 @@ def _distinct(entries: Iterable[Entry], report: Report) -> list[Entry]:
                 f"In {report.name} the set of {listing(unique, 3)} has no name. Name it."
             )
         elif name in sets and set(sets[name][2]) != unique.keys():
-            raise InputError(
+            raise Unreadable(
                 f"{report.name} has two different sets called {listing([name])}. Rename one; or, "
-                "if each row holds one member, change set_layout."
+                "if each row holds one member, change set_layout.",
+                remedies=["set_layout"],
             )
         else:
             sets[name] = name, "" if about.lower() == "na" else about, list(unique)
         limits.check(len(sets), limits.MAX_SETS, "gene sets", report.name)
     if not sets:
-        raise InputError(
+        raise Unreadable(
             f"{report.name} has no gene sets. Each line of a GMT file gives a name, a "
-            "description and the members, separated by tabs. For others, change set_layout."
+            "description and the members, separated by tabs. For others, change set_layout.",
+            remedies=["set_layout"],
         )
     if empty:
-        report.notes.append(
-            f"Left out {count(len(empty), 'set')} with no members: {listing(empty, 3)}."
-        )
+        report.note("pathways", "Left out {sets:#set} with no members: {sets:&3}.", sets=empty)
     if repeats:
-        report.notes.append(
-            f"Counted {count(repeats, 'member')} listed again in the same set once."
-        )
+        report.note("pathways", "Counted {n:#member} listed again in the same set once.", n=repeats)
     return list(sets.values())

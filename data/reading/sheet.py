@@ -7,15 +7,16 @@ import pandas as pd
 
 from reproscope.data.content import Sheet
 from reproscope.data.errors import InputError
-from reproscope.data.reading import geo, limits, names
+from reproscope.data.reading import limits, names
 from reproscope.data.reading.body import is_remark, no_rows, ragged
 from reproscope.data.reading.grid import Grid, Report
-from reproscope.data.reading.kinds import lies_sideways
-from reproscope.data.reading.roles import is_counter
-from reproscope.data.reading.table import Table, note_header
+from reproscope.data.reading.layout import geo
+from reproscope.data.reading.layout.kinds import lies_sideways
+from reproscope.data.reading.layout.roles import is_counter
+from reproscope.data.reading.layout.table import Table, note_header
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import MISSING_LABELS
-from reproscope.data.wording import count, listing
+from reproscope.data.wording import listing
 
 Columns = list[tuple[str, list[str]]]
 
@@ -39,7 +40,7 @@ def read_sheet(table: Table, options: ReadOptions) -> Sheet:
     if report.guessed["orientation"] == "samples in columns":
         rows = zip(*([title, *cells] for title, cells in columns), strict=True)
         columns = [(row[0], list(row[1:])) for row in rows]
-        report.notes.append("Each column was taken as a sample.")
+        report.note("layout", "Each column was taken as a sample.")
     titles = [title for title, _ in columns]
     if options.id_column is None:
         key = 0 if options.kind == "mapping table" else _sample_column(columns)
@@ -66,7 +67,7 @@ def text_columns(table: Table) -> Columns:
     if not rows:
         raise no_rows(report.name)
     if remarks:
-        report.notes.append(f"Left out {count(len(remarks), 'remark')}: {listing(remarks, 3)}.")
+        report.note("layout", "Left out {remarks:#remark}: {remarks:&3}.", remarks=remarks)
     columns = zip(table.header, table.columns, zip(*rows, strict=True), strict=True)
     return [(title, list(cells)) for name, title, cells in columns if name or any(cells)]
 
@@ -84,8 +85,11 @@ def make_sheet(
         for title, (_, cells) in zip(titles, columns, strict=True)
     )
     if blanked := Counter(old for pair in pairs for old, new in pair if old != new):
-        report.notes.append(
-            f"Took {count(blanked.total(), 'cell')} as missing: {listing(sorted(blanked))}."
+        report.note(
+            "values",
+            "Took {n:#cell} as missing: {texts:&5}.",
+            n=blanked.total(),
+            texts=sorted(blanked),
         )
     roles = ["identifier" if index == key else "annotation" for index in range(len(titles))]
     corner = list(zip(*(cells[:8] for cells in data.values()), strict=True))
@@ -123,8 +127,10 @@ def read_cls(grid: Grid) -> Sheet | None:
             naming = dict(zip(order, classes, strict=False))
         labels = [naming[label] for label in labels]
         pairs = listing(f"{label} is {name}" for label, name in naming.items())
-        grid.report.notes.append(f"The labels were named from the second line: {pairs}.")
-    grid.report.notes.append("The file names no samples: its labels follow the matrix's order.")
+        grid.report.note(
+            "samples", "The labels were named from the second line: {pairs}.", pairs=pairs
+        )
+    grid.report.note("samples", "The file names no samples: its labels follow the matrix's order.")
     return make_sheet([("label", labels)], None, grid.report)
 
 
@@ -153,5 +159,7 @@ def _distinct(titles: list[str], report: Report) -> list[str]:
         seen[name] += 1
         distinct.append(name)
     if renamed := [new for new, old in zip(distinct, titles, strict=True) if new != old]:
-        report.notes.append(f"Columns with a repeated name were numbered: {listing(renamed)}.")
+        report.note(
+            "layout", "Columns with a repeated name were numbered: {names:&5}.", names=renamed
+        )
     return distinct

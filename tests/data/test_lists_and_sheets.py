@@ -37,7 +37,7 @@ def test_p_of_zero_ranks_first_but_is_finite(load):
     text = "gene,logFC,pvalue\nTP53,2,0\nMYC,-1,0\nEGFR,1,1e-300\nPTEN,-3,0.01\n"
     ranked = load(text, score_column=SIGNED_P)
     np.testing.assert_allclose(ranked.scores[SIGNED_P], [301, -301, 300, -2])
-    assert any("2 infinite values" in note for note in ranked.notes)
+    assert any("2 infinite values" in str(note) for note in ranked.notes)
     assert load("TP53\tInf\nMYC\t5\nEGFR\t-Inf\n").scores["V2"].tolist() == [6, 5, -6]
 
 

@@ -69,7 +69,7 @@ def test_a_numeric_annotation_is_no_sample(load, title):
     for text in (table(f"gene,{title},a,b,c", "71{},"), table(f"gene,a,b,c,{title}", "", ",71{}")):
         matrix = load(text)
         assert matrix.samples == ["a", "b", "c"]
-        assert any(title in note for note in matrix.notes)
+        assert any(title in str(note) for note in matrix.notes)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_samples_with_treacherous_names_stay(load, names):
 
 def test_what_is_left_out_is_counted(load):
     notes = load("Table S1\n" + table() + ",1,2,3\nTotal,9,9,9\n").notes
-    assert notes == [
+    assert list(map(str, notes)) == [
         "Passed over 1 line above the table.",
         "Left out 1 row (no identifier): line 11.",
         "Left out 1 row (totals, not features): Total.",

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from reproscope.data.errors import InputError
 from reproscope.data.numbers import BadCell, NumberParser
-from reproscope.data.reading import spool, text
+from reproscope.data.reading import spool
+from reproscope.data.reading.formats import text
 
 
 def column(cells, separator="\t"):
@@ -78,7 +79,7 @@ def test_a_far_part_of_the_file_cannot_change_what_a_mark_means(load, monkeypatc
 def test_the_spellings_of_missing(load, gap, number):
     matrix = load(column([number, number, gap], ";"))
     np.testing.assert_array_equal(matrix.values[:, 0], [1.5, 1.5, np.nan])
-    assert any("2 values" in note and "missing" in note for note in matrix.notes)
+    assert any("2 values" in str(note) and "missing" in str(note) for note in matrix.notes)
 
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1), st.sampled_from(".,"))

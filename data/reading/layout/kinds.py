@@ -7,14 +7,16 @@ from typing import Literal
 from reproscope.data.errors import InputError
 from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.numbers import TEXT
-from reproscope.data.reading import geo, names
-from reproscope.data.reading.roles import (
+from reproscope.data.reading import names
+from reproscope.data.reading.layout import geo
+from reproscope.data.reading.layout.roles import (
     describes_rows,
     identifier_column,
     maxquant_columns,
     spoilt,
 )
-from reproscope.data.reading.table import Table
+from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import Kind, ReadOptions
 from reproscope.data.wording import listing, shorten
 
@@ -105,9 +107,10 @@ def guess_orientation(
 
 
 def _unclear(table: Table, titles: list[str], ids: list[str]) -> InputError:
-    return InputError(
+    return Unreadable(
         f"In {table.report.name} the samples could be the columns, such as {listing(titles[:3])}, "
-        f"or the rows, such as {listing(ids[:3])}. Set orientation to say where they are."
+        f"or the rows, such as {listing(ids[:3])}. Set orientation to say where they are.",
+        remedies=["orientation"],
     )
 
 

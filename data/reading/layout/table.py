@@ -9,14 +9,13 @@ from statistics import median_high
 import numpy as np
 import pyarrow as pa
 
-from reproscope.data.errors import InputError
 from reproscope.data.identifiers import genes
 from reproscope.data.identifiers.translate import vocabulary
 from reproscope.data.numbers import NUMBER, TEXT, cell_types
 from reproscope.data.reading import names
 from reproscope.data.reading.grid import Grid, Report, Row
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
-from reproscope.data.wording import count
 
 
 @dataclass
@@ -62,7 +61,10 @@ def find_table(grid: Grid, options: ReadOptions, *, of_text: bool = False) -> Ta
         line = _guess_header_line(rows, of_text)
     header = next((row for row in rows if row.line == line), None)
     if line and header is None:
-        raise InputError(f"Line {line:,} of {grid.report.name} is empty. Change header_line.")
+        raise Unreadable(
+            f"Line {line:,} of {grid.report.name} is empty. Change header_line.",
+            remedies=["header_line"],
+        )
     body = [row for row in rows if row.line > line and not _is_remark(row)]
     labels: list[Row] = []
     if header is None:
@@ -80,10 +82,10 @@ def note_header(table: Table) -> None:
     report = table.report
     report.guessed["header_line"] = table.header_line
     if not table.header_line:
-        report.notes.append("No line names the columns, so they are called V1, V2 and so on.")
+        report.note("layout", "No line names the columns, so they are called V1, V2 and so on.")
     top = min([table.header_line or table.start, *(row.line for row in table.labels)])
     if above := sum(row.line < top for row in table.grid.head):
-        report.notes.append(f"Passed over {count(above, 'line')} above the table.")
+        report.note("layout", "Passed over {lines:#line} above the table.", lines=above)
 
 
 def _is_remark(row: Row) -> bool:

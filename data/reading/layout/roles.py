@@ -12,10 +12,11 @@ from reproscope.data.errors import InputError
 from reproscope.data.identifiers.translate import are_genes, vocabulary
 from reproscope.data.numbers import EMPTY, NUMBER, TEXT
 from reproscope.data.reading import names
-from reproscope.data.reading.table import Table
+from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import label_key
-from reproscope.data.wording import count, listing, shorten
+from reproscope.data.wording import listing, shorten
 
 Holding = Literal["sample", "feature", "score"]  # what each column of numbers is
 # MaxQuant gives each sample several columns. These are the measurements, the best first.
@@ -66,9 +67,10 @@ def assign_roles(table: Table, options: ReadOptions, holding: Holding) -> Roles:
         "sample_columns": [table.columns[c] for c in others[:2000] if table.numeric[c]],
     }
     if described:
-        report.notes.append(
-            f"Took {count(len(described), 'column')} as annotation, not measurements: "
-            f"{listing(described, 8)}."
+        report.note(
+            "layout",
+            "Took {columns:#column} as annotation, not measurements: {columns:&8}.",
+            columns=described,
         )
     roles = Roles(identifier, values, annotations, flags)
     if options.id_column is None:
@@ -119,11 +121,12 @@ def _check_identifiers(table: Table, roles: Roles) -> None:
         whole = vocabulary(cells).of_genes
     alike = names.shape(title) in {names.shape(table.header[c]) for c in roles.values} - {""}
     if alike or names.names_result(title) or not (whole or cells in (in_order, in_order[::-1])):
-        raise InputError(
+        raise Unreadable(
             f"{table.report.name} seems to have no column of identifiers: its first column, "
             f"{shorten(table.columns[roles.identifier])}, holds numbers like the others "
             f"({listing(cells, 3)}). Add the features' names as a first column, or set "
-            "id_column if these are their names."
+            "id_column if these are their names.",
+            remedies=["id_column"],
         )
 
 
@@ -242,9 +245,10 @@ def _matching(table: Table, patterns: tuple[str, ...], option: str) -> set[int]:
         wanted = label_key(pattern).replace("[", "[[]").replace("?", "[?]")
         hits = {column for column, key in enumerate(keys) if fnmatchcase(key, wanted)}
         if not hits:
-            raise InputError(
+            raise Unreadable(
                 f"No column of {table.report.name} fits {shorten(pattern)}. Change {option}; the "
-                f"columns are {listing(table.columns, 20)}."
+                f"columns are {listing(table.columns, 20)}.",
+                remedies=[option],
             )
         found |= hits
     return found

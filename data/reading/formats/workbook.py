@@ -18,9 +18,10 @@ from python_calamine import (
 
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
-from reproscope.data.reading.extent import spans_more
+from reproscope.data.reading.formats.extent import spans_more
 from reproscope.data.reading.grid import Block, Grid, Report
 from reproscope.data.reading.names import choose
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 
 _BLOCK_CELLS = 100_000
@@ -40,7 +41,9 @@ def workbook_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid
     report.guessed["worksheet"] = sheet.name
     report.choices["worksheet"] = titles
     if len(titles) > 1:
-        report.notes.append(f"Read the worksheet {sheet.name}, one of {len(titles)}.")
+        report.note(
+            "layout", "Read the worksheet {name}, one of {n}.", name=sheet.name, n=len(titles)
+        )
     merged = _merged_down(book, sheet)
     return Grid(report, lambda: _blocks(sheet, merged))
 
@@ -70,7 +73,9 @@ def _first_table(sheets: Iterator[CalamineSheet], name: str) -> CalamineSheet:
         if best and best.width > 1 and most > 60:
             break
     if best is None:
-        raise InputError(f"{name} is empty. Choose a worksheet that holds a table.")
+        raise Unreadable(
+            f"{name} is empty. Choose a worksheet that holds a table.", remedies=["worksheet"]
+        )
     return best
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
 from reproscope.data.reading.grid import Row
-from reproscope.data.reading.table import Table
+from reproscope.data.reading.layout.table import Table
 from reproscope.data.spelling import label_key
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from reproscope.data.reading import names
 from reproscope.data.reading.grid import Block, Grid, texts
-from reproscope.data.reading.table import Table
+from reproscope.data.reading.layout.table import Table
 from reproscope.data.spelling import label_key, name_key
 
 _WORDS = {
@@ -58,7 +58,9 @@ def with_signs(table: Table, column: int) -> Table:
             cells = pc.replace_with_mask(block.cells, mask, pa.array(signs, pa.string()))
             yield replace(block, cells=cells)
 
-    table.report.notes.append(f"Took up as 1 and down as -1 in {table.columns[column]}.")
+    table.report.note(
+        "layout", "Took up as 1 and down as -1 in {column}.", column=table.columns[column]
+    )
     grid = Grid(table.report, blocks)
     lines = {row.line for row in table.head}
     return replace(table, grid=grid, head=[row for row in grid.head if row.line in lines])

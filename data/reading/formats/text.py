@@ -1,0 +1,197 @@
+"""Delimited text as a grid."""
+
+import csv
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reproscope.data.errors import InputError
+from reproscope.data.reading import limits
+from reproscope.data.reading.grid import COMMENT_MARKS, Block, Grid, Report
+from reproscope.data.source import ReadOptions
+
+Lines = Callable[[], Iterator[str]]  # starts again from the top at each call
+_SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": "\0"}
+_BLOCK_CHARACTERS = 2**20
+_QUOTED = re.compile(r'"[^"]*"')
+_SPACED_DECIMALS = re.compile(r"[^\s,]+(?: +(?:NA|-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?))+")
+
+
+def text_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid:
+    grid = lines_grid(file_lines(file, report.name), report, options)
+    _count_ahead(file, "\n", limits.MAX_ROWS, "lines", report.name)
+    mark = _SEPARATORS[report.guessed["separator"]]
+    _count_ahead(file, mark, limits.MAX_CELLS, "cells", report.name)
+    return grid
+
+
+def lines_grid(lines: Lines, report: Report, options: ReadOptions) -> Grid:
+    separator = report.guessed["separator"] = options.separator or _guess_separator(lines())
+    return Grid(report, lambda: _blocks(lines(), _SEPARATORS[separator], report.name))
+
+
+def file_lines(file: IO[bytes], name: str) -> Lines:
+    return partial(_lines, file, _encoding(file, name), name)
+
+
+def _count_ahead(file: IO[bytes], mark: str, limit: int, what: str, name: str) -> None:
+    """Counting takes no memory, and is many times quicker than reading up to a limit."""
+    size, code = file.seek(0, os.SEEK_END), mark.encode()
+    file.seek(size // 2)
+    if file.read(2**16).count(code) / 2**16 * size < limit / 2:
+        return
+    file.seek(0)
+    found = 0
+    while chunk := file.read(2**22):
+        found += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == code[0]))
+        limits.check(found, limit, what, name)
+
+
+def _encoding(file: IO[bytes], name: str) -> str:
+    """Judged on the lines that are not plain ASCII, wherever they are."""
+    sample = b""
+    while not sample and (chunk := file.read(2**20) + file.readline(2**20)):
+        if not chunk.isascii():
+            sample = chunk
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    if len(sample) % 2:  # in UTF-16, a line feed is only half of a line's end
+        sample = sample.removesuffix(b"\n")
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    if not matches:
+        raise _not_text(name)
+    # The library ranks by likeness to prose, but no other text is valid UTF-8 by chance.
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a table in a format that can be read, or its text is damaged. "
+        "Save it as CSV or TSV in UTF-8, or as xlsx, Parquet or h5ad."
+    )
+
+
+def _lines(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    with open(file.fileno(), buffering=2**18, encoding=encoding, closefd=False) as stream:
+        try:
+            while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
+                limits.check(len(line), limits.MAX_LINE_CHARACTERS, "characters on a line", name)
+                if "\0" in line:
+                    raise _not_text(name)
+                yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise _not_text(name) from None
+
+
+def _guess_separator(lines: Iterator[str]) -> str:
+    """The mark that most lines have, and have equally often.
+
+    Dialect sniffers are misled by what omics files are full of: long preambles, ragged gene
+    sets, and ids joined by semicolons.
+    """
+    sample: list[str] = []
+    comments: list[str] = []
+    for line in lines:
+        if line.strip():
+            bare = _QUOTED.sub("q", line.strip(" \n"))
+            (comments if line.lstrip('"').startswith(COMMENT_MARKS) else sample).append(bare)
+        if len(sample) >= 50 or len(comments) >= 5000 or sum(map(len, sample)) > 2**22:
+            break
+    sample = sample or comments
+    if any(sample) and all(_SPACED_DECIMALS.fullmatch(line) for line in sample if "," in line):
+        sample = [line.replace(",", ".") for line in sample]
+    merit = {}
+    for separator in ("tab", "semicolon", "comma", "bar"):
+        counts = [n for line in sample if (n := line.count(_SEPARATORS[separator]))]
+        if counts and len(counts) >= len(sample) / (2 if len(sample) > 10 else 4):
+            steady = max(Counter(counts).values())
+            merit[separator] = np.inf if separator == "tab" else len(counts) + steady
+    widths = Counter(len(line.split()) for line in sample if " " in line)
+    steady = max(widths.values(), default=0)
+    if steady > len(sample) / 2 and widths.total() + steady > max(merit.values(), default=0) + 2:
+        return "space"
+    return max(merit, key=merit.__getitem__, default="space" if steady == len(sample) else "none")
+
+
+def _blocks(lines: Iterator[str], separator: str, name: str) -> Iterator[Block]:
+    first = 1
+    while True:
+        chunk, size = [], 0
+        for line in lines:
+            chunk.append(line)
+            size += len(line)
+            if size > _BLOCK_CHARACTERS:
+                break
+        if not chunk:
+            return
+        block, used = _split(chunk, first, separator), len(chunk)
+        if block is None:
+            block, used = _parse(chunk, lines, first, separator, name)
+        limits.check(np.diff(block.offsets).max(), limits.MAX_COLUMNS, "columns", name)
+        first += used
+        limits.check(first, limits.MAX_ROWS, "lines", name)
+        yield block
+
+
+def _split(chunk: list[str], first: int, separator: str) -> Block | None:
+    """The fast way, for lines whose quotation marks, if any, only wrap whole plain cells."""
+    lines = pc.ascii_rtrim(pa.array(chunk, pa.string()), "\n")
+    if separator == " ":
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    else:
+        rows = pc.split_pattern(lines, separator)
+    cells = rows.values
+    if quotes := sum(line.count('"') for line in chunk if '"' in line):
+        quoted = cells.filter(pc.starts_with(cells, '"'))
+        closed = pc.match_substring_regex(quoted, '^"[^"]*"$')
+        if closed.false_count or quotes != 2 * len(quoted):
+            return None
+        cells = pc.ascii_trim(cells, '"')
+    return Block(np.arange(first, first + len(chunk)), rows.offsets.to_numpy(), cells)
+
+
+def _parse(
+    chunk: list[str], rest: Iterator[str], first: int, separator: str, name: str
+) -> tuple[Block, int]:
+    """The general way. It reads on past the chunk to finish a quoted cell."""
+    csv.field_size_limit(limits.MAX_QUOTED_CHARACTERS)
+    # The empty line at the end makes a quotation that is never closed span lines.
+    source = chain(chunk, rest, ["\n"])
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    starts: list[int] = []
+    rows: list[list[str]] = []
+    while (done := reader.line_num) < len(chunk):
+        try:
+            row = next(reader)
+        except csv.Error:
+            raise _unpaired(name, first + done) from None
+        if reader.line_num > done + 1 and _swallows_rows(row, rows, separator):
+            raise _unpaired(name, first + done)
+        starts.append(first + done)
+        rows.append(row or [""])
+    return Block.of(starts, rows), reader.line_num
+
+
+def _swallows_rows(row: list[str], before: list[list[str]], separator: str) -> bool:
+    """Whether a cell with line breaks is whole rows of the table, and not a wrapped remark."""
+    marks = max(len(before[-1]) - 1 if before else 1, 1)
+    lines = separator.join(row).split("\n")
+    return row[-1].endswith("\n\n") or all(line.count(separator) >= marks for line in lines)
+
+
+def _unpaired(name: str, line: int) -> InputError:
+    return InputError(
+        f'{name}, line {line:,}: a quotation mark (") opens a cell and nothing closes it. '
+        "Remove it, or save the file again from a spreadsheet."
+    )
