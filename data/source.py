@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from reproscope.data.options import option
+
 Kind = Literal["matrix", "sample sheet", "ranked list", "gene sets", "mapping table"]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -21,26 +23,24 @@ class Frozen(BaseModel):
 class ReadOptions(Frozen):
     """Overrides of the reader's guesses. Whatever is left unset is guessed."""
 
-    kind: Kind | None = Field(None, description="What the file holds")
-    worksheet: str | None = Field(None, description="Worksheet")
-    layer: str | None = Field(None, description="Matrix of the h5ad file")
-    separator: Literal["tab", "comma", "semicolon", "space", "bar", "none"] | None = Field(
-        None, description="Between the columns"
+    kind: Kind | None = option(None, "What the file holds")
+    worksheet: str | None = option(None, "Worksheet")
+    layer: str | None = option(None, "Matrix of the h5ad file")
+    separator: Literal["tab", "comma", "semicolon", "space", "bar", "none"] | None = option(
+        None, "Between the columns"
     )
-    decimal: Literal["point", "comma"] | None = Field(None, description="Decimal mark")
-    header_line: int | None = Field(None, ge=0, description="Line of column names (0 for none)")
-    orientation: Literal["samples in columns", "samples in rows"] | None = Field(
-        None, description="Which way the table lies"
+    decimal: Literal["point", "comma"] | None = option(None, "Decimal mark")
+    header_line: int | None = option(None, "Line of column names (0 for none)", ge=0)
+    orientation: Literal["samples in columns", "samples in rows"] | None = option(
+        None, "Which way the table lies"
     )
-    id_column: str | None = Field(None, description="Column of identifiers")
-    annotation_columns: tuple[str, ...] | None = Field(None, description="Also take as annotation")
-    measured_columns: tuple[str, ...] | None = Field(None, description="Also take as measurements")
-    sample_columns: tuple[str, ...] | None = Field(
-        None, description="Take only these as measurements"
-    )
-    score_column: str | None = Field(None, description="Rank by")
-    set_layout: Literal["a set per row", "a set per column", "a member per row"] | None = Field(
-        None, description="Layout of the gene sets"
+    id_column: str | None = option(None, "Column of identifiers")
+    annotation_columns: tuple[str, ...] | None = option(None, "Also take as annotation")
+    measured_columns: tuple[str, ...] | None = option(None, "Also take as measurements")
+    sample_columns: tuple[str, ...] | None = option(None, "Take only these as measurements")
+    score_column: str | None = option(None, "Rank by")
+    set_layout: Literal["a set per row", "a set per column", "a member per row"] | None = option(
+        None, "Layout of the gene sets"
     )
 
 

@@ -19,8 +19,8 @@ def _option(name: str) -> ReadOption:
     field = ReadOptions.model_fields[name]
     given = get_args(field.annotation)[0]  # each is `something | None`
     if get_origin(given) is Literal:
-        return ReadOption(name, field.description or name, str, get_args(given))
-    return ReadOption(name, field.description or name, get_origin(given) or given, ())
+        return ReadOption(name, field.title or name, str, get_args(given))
+    return ReadOption(name, field.title or name, get_origin(given) or given, ())
 
 
 READ_OPTIONS = [_option(name) for name in ReadOptions.model_fields]

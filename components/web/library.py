@@ -7,7 +7,6 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from reproscope.components.core.blocks import Bullets, Text
 from reproscope.components.core.form import Form
-from reproscope.components.core.reading import READ_OPTIONS
 from reproscope.components.web import fields, render, results
 from reproscope.components.web.forms import changed_fields, fill
 from reproscope.components.web.found import offer
@@ -17,6 +16,7 @@ from reproscope.components.web.widgets import data, dialog, dialog_button, drop_
 from reproscope.compute.origins import results_from
 from reproscope.compute.recovery import found_files, restore_files
 from reproscope.data.errors import InputError
+from reproscope.data.options import options_of
 from reproscope.data.reading import Unreadable
 from reproscope.data.source import ReadOptions
 from reproscope.data.store.uploads import MAX_NAME, Upload
@@ -163,20 +163,20 @@ def _ask(form: Form, upload: Upload, preview: dict[str, Any]) -> None:
     corrected, remedies = _answers(upload), preview.get("remedies", [])
     bearing = {"kind", *corrected, *remedies, *filter(offered.get, offered)}
     bearing |= {name for name, value in guessed.items() if not isinstance(value, list)}
-    shown = [option for option in READ_OPTIONS if option.name in bearing]
+    shown = [option for option in options_of(ReadOptions).values() if option.name in bearing]
     with form.step("Correct a guess"):
         for option in sorted(shown, key=lambda option: option.name not in remedies):
-            name, label, taken = option.name, option.description, guessed.get(option.name)
-            choices = option.choices or offered.get(name, [])
+            name, label, taken = option.name, option.label, guessed.get(option.name)
+            choices = list(option.choices) or offered.get(name, [])
             if name in corrected:
                 hint = f"{name}: set by you"
-            elif option.type is tuple:
+            elif option.many:
                 hint = f"{name}: * stands for any text"
             else:
                 hint = name if taken is None else f"{name}: guessed"
             if option.type is int:
                 form.number(name, label, taken, hint, min=0)
-            elif option.type is tuple:
+            elif option.many:
                 form.tags(name, label, list(dict.fromkeys(choices)), hint)
             elif choices:
                 # The reader takes a name in any case, and one that it lacks must stay in view.
