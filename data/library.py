@@ -7,6 +7,7 @@ import pandas as pd
 
 from reproscope.data.cache import Cache
 from reproscope.data.content import Content, Matrix, Sheet
+from reproscope.data.notes import Note
 from reproscope.data.reading import read
 from reproscope.data.source import Source
 from reproscope.data.store.uploads import Uploads
@@ -44,9 +45,16 @@ class Library:
         if values is None:
             return None
         if sheet := labels["sheet"]:
-            labels["sheet"] = Sheet(**sheet | {"table": pd.DataFrame(sheet["table"], dtype=str)})
-        return Matrix(**labels, values=values)
+            labels["sheet"] = Sheet(
+                **_with_notes(sheet) | {"table": pd.DataFrame(sheet["table"], dtype=str)}
+            )
+        return Matrix(**_with_notes(labels), values=values)
 
 
 def _fields_but(content: Content, skipped: str) -> dict[str, Any]:
-    return {f.name: getattr(content, f.name) for f in fields(content) if f.name != skipped}
+    found = {f.name: getattr(content, f.name) for f in fields(content) if f.name != skipped}
+    return found | {"notes": [n.to_json() if isinstance(n, Note) else n for n in found["notes"]]}
+
+
+def _with_notes(stored: dict[str, Any]) -> dict[str, Any]:
+    return stored | {"notes": [n if isinstance(n, str) else Note(**n) for n in stored["notes"]]}

@@ -22,6 +22,7 @@ from reproscope.data.identifiers.translate import (
     text_key,
     vocabulary,
 )
+from reproscope.data.notes import Note, note
 from reproscope.data.spelling import MISSING_LABELS
 from reproscope.data.wording import count, listing
 
@@ -37,11 +38,15 @@ _LOST = "lost: not in every file"
 class Alignment:
     rows: list[dict[str, int]]  # for each table, canonical id -> row number
     shared: list[str]  # the canonical ids in every table, sorted
-    account: list[str]
+    notes: list[Note]
     table: pd.DataFrame  # file, identifier, matched_to, outcome: all but the as-is matches
     of_genes: bool
     examples: list[str]  # what each file's identifiers look like
     members: Members
+
+    @property
+    def account(self) -> list[str]:
+        return [str(each) for each in self.notes]
 
     def resolve(self, ids: Sequence[str]) -> list[str]:
         """A gene set's members in canonical form, each once. Unknown ones stay as they are."""
@@ -82,18 +87,18 @@ def align(
     of_genes = any(words.of_genes for _, words in translated)
     noun = "gene" if of_genes else "feature"
 
-    account, records = [], []
+    notes, records = [], []
     for index, (table, name) in enumerate(zip(tables, names, strict=True)):
         used = set(rows[index]) if in_pairs else shared
         outcomes = _outcomes(table.features, matches[index], ids[index], rows[index], used)
         records += [(name, *outcome) for outcome in outcomes]
-        account += _account(name, outcomes, matches[index], chosen[index][1])
+        notes += _notes(name, outcomes, matches[index], chosen[index][1])
     if len(tables) > 1 and not in_pairs:
-        account.append(f"The files share {count(len(shared), noun)}.")
+        notes.append(note("identifiers", f"The files share {{n:#{noun}}}.", n=len(shared)))
     return Alignment(
         rows=rows,
         shared=sorted(shared),
-        account=account,
+        notes=notes,
         table=pd.DataFrame(records, columns=["file", "identifier", "matched_to", "outcome"]),
         of_genes=of_genes,
         examples=[
@@ -192,20 +197,21 @@ def _outcomes(
     return outcomes
 
 
-def _account(
+def _notes(
     file: str, outcomes: list[tuple[str, str, str]], matches: Matches, rule: str
-) -> list[str]:
+) -> list[Note]:
     ways = Counter(
         match.how
         for name, match in matches.items()
         if match and match.target != name and EITHER not in match.target
     )
-    lines = []
+    notes = []
     if ways:
         detail = "; ".join(f"{how}: {times:,}" for how, times in sorted(ways.items()))
-        lines.append(f"{file}: {count(ways.total(), 'identifier')} translated ({detail}).")
+        template = "{n:#identifier} translated ({ways})."
+        notes.append(note("identifiers", template, file=file, n=ways.total(), ways=detail))
     for outcome, wording in (
-        (_MERGED, f"merged away as repeats, keeping the row with {rule}"),
+        (_MERGED, "merged away as repeats, keeping the row with {rule}"),
         (_LEFT_OUT, "left out for naming more than one gene"),
         (_UNNAMED, "left out for having no identifier"),
         (_KEPT, "matched by name alone, as the name could mean more than one gene"),
@@ -213,5 +219,8 @@ def _account(
     ):
         if names := sorted(name for name, _, what in outcomes if what == outcome):
             examples = listing(dict.fromkeys(names), 3)
-            lines.append(f"{file}: {count(len(names), 'row')} {wording} ({examples}).")
-    return lines
+            template = "{n:#row} " + wording + " ({examples})."
+            notes.append(
+                note("identifiers", template, file=file, n=len(names), examples=examples, rule=rule)
+            )
+    return notes

@@ -1,0 +1,78 @@
+"""A form's questions about one dataset. The fields are called "<key> matrix", "<key> donor"…"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reproscope.components.core.form import Form
+from reproscope.data.dataset import Dataset, load_dataset
+from reproscope.data.dataset_source import ROLE_NAMES, DatasetSource, Role, Roles
+
+SCALES = {
+    "auto": "Detect",
+    "counts": "Raw counts",
+    "unlogged": "Not logged (TPM, intensities)",
+    "logged": "Logged already",
+}
+_MOST_PARTS = 200
+
+
+def ask_files(form: Form, key: str, label: str = "Matrix", hint: str = "") -> DatasetSource | None:
+    hint = hint or "Features by samples, a file for each sample, or single cells (h5ad, 10x)."
+    matrices = form.files(_field(key, "matrix"), label, "matrix", hint=hint)
+    hint = "A row for each sample, with what is known about it."
+    sheet = form.file(_field(key, "sheet"), "Sample sheet", "sample sheet", hint=hint)
+    return DatasetSource(matrices=tuple(matrices), sheet=sheet) if matrices else None
+
+
+def ask_roles(
+    form: Form, key: str, source: DatasetSource, dataset: Dataset, roles: Sequence[Role]
+) -> DatasetSource:
+    """`dataset` was loaded from `source` with these roles, and so holds the guesses."""
+    columns = [c for c in dataset.sheet if c != dataset.key or c in dataset.roles.values()]
+    chosen: dict[str, str | None] = {}
+    for role in roles if dataset.has_sheet else ():
+        label, hint = ROLE_NAMES[role].capitalize(), f"{Roles.model_fields[role].description}."
+        chosen[role] = form.guess(_field(key, role), label, columns, dataset.roles.get(role), hint)
+    return source.model_copy(update={"roles": source.roles.model_copy(update=chosen)})
+
+
+def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
+    """Lets one file stand for several studies. Ask it before the roles, whose guesses follow it."""
+    whole = load_dataset(source.model_copy(update={"where": ()}), form.load)
+    columns = [
+        c for c in whole.sheet if c != whole.key and 1 < whole.sheet[c].nunique() <= _MOST_PARTS
+    ]
+    if not columns:
+        return source
+    hint = "To compare two batches of one file, choose it twice, with a part each time."
+    column = form.select(_field(key, "part column"), "Use only part, by", columns, hint=hint)
+    if column is None:
+        return source
+    values = sorted(set(whole.categories(column)[0]) - {""})
+    kept = form.multiselect(_field(key, "part"), f"Where {column} is", values, values[:1])
+    return source.model_copy(update={"where": tuple((column, value) for value in kept)})
+
+
+def ask_scale(form: Form, key: str, source: DatasetSource, dataset: Dataset) -> DatasetSource:
+    options = SCALES | {"auto": f"As detected: {SCALES[dataset.scale.kind].lower().split(' (')[0]}"}
+    scale = form.select(_field(key, "scale"), "The values are", options, "auto", clearable=False)
+    return source.model_copy(update={"scale": scale or "auto"})
+
+
+def dataset_answers(key: str, source: DatasetSource) -> dict[str, Any]:
+    """The answers that give this source back."""
+    own: dict[str, Any] = {
+        "matrix": list(source.matrices),
+        "sheet": source.sheet,
+        "scale": source.scale,
+        "cells": source.cells,
+    }
+    own |= {role: column or None for role, column in source.roles if column is not None}
+    if source.where:
+        column = source.where[0][0]
+        own |= {"part column": column, "part": [v for c, v in source.where if c == column]}
+    return {_field(key, name): value for name, value in own.items()}
+
+
+def _field(key: str, name: str) -> str:
+    return f"{key} {name}".strip()
