@@ -35,7 +35,7 @@ def open_runner(scheduler: str | None, progress: Progress | None = None) -> Iter
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError(
-            '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
+            "--scheduler needs Dask. In the checkout, run: bash install cluster"
         ) from error
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -70,20 +70,18 @@ class ClusterRunner(Runner):
     def _outputs[Shared, Item, Output](
         self, task: Callable[[Shared, Item], Output], shared: Shared, items: Sequence[Item]
     ) -> Iterator[Output]:
-        from distributed import wait
-
         # Unlike scattered data, a task's result is made again if its worker dies.
         held = self._client.submit(_Sealed((self._versions, task, shared)).open, pure=False)
         sealed = [_Sealed(item) for item in items]
         futures = deque(self._client.map(_run, sealed, [held] * len(items), pure=False))
         while futures:
             try:
-                # Only the wait has a time limit. On `result`, it would cut a slow download short.
-                wait(futures[0], _CHECK_SECONDS)
+                # Only this wait has a time limit. On `result`, it would cut a slow download short.
+                error = futures[0].exception(_CHECK_SECONDS)
             except TimeoutError:
                 self._wait_for_threads()
                 continue
-            if futures[0].status == "error":
+            if error:
                 self._check_installation()  # a worker may have joined since
             yield futures.popleft().result()
 

@@ -65,7 +65,8 @@ class Caller:
     def press(self, token, action, **values):
         """What the callback sets, by component id."""
         pressed = {"action": action, "query": ""}
-        answer = self.trigger("pressed", {"pressed": pressed, "token": token} | values)
+        usual = {"pressed": pressed, "token": token, "edited": {"title": "", "note": ""}}
+        answer = self.trigger("pressed", usual | values)
         return answer.json.get("sideUpdate", {}) if answer.status_code == 200 else {}
 
     def send(self, route, content, name="file", **query):

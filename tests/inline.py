@@ -14,6 +14,7 @@ class Site:
         self.workspace = Workspace(Settings(folder, **settings))
         self.workspace.workers.use = lambda action: action(self)
         self.access = Access.of(host, public_url, self.workspace.store.disk)
+        self.access.owners = {(None, 0)}  # where the test client's requests come from
         self.app = create(self.workspace, self.access)
         self.member = Caller(self.app.server, self.access.key)
         self.stranger = Caller(self.app.server)

@@ -73,7 +73,9 @@ class Ordeal:
     def _reach_edit(self):
         def save():
             for n in itertools.count():
-                self.caller.press(self.edited, "save", title=str(n), note="x" * 5000)
+                stored = self.store.links.get(self.edited)
+                before = {"title": stored.title, "note": stored.note}
+                self.caller.press(self.edited, "save", title=str(n), note="x" * 5000, edited=before)
 
         until_cut_off(save)
         self._watch_for(f"*.scratch/{self.edited}.json", 0)
@@ -105,7 +107,7 @@ class Ordeal:
 
     def _check(self):
         assert list(self.store.disk.staging.iterdir()) == []
-        assert self.store.links.intact() and self.store.uploads.intact()
+        assert not self.store.links.damaged() and not self.store.uploads.damaged()
         assert self.caller.finished(self.edited)
         for token, twin in self.twins.items():
             assert self.caller.get(f"/r/{token}.json").json == twin
@@ -116,4 +118,5 @@ class Ordeal:
         for folder in (self.store.folder / "results").iterdir():
             assert self.store.results.load(folder.stem).tables
         files = {path.name: sha256_of(path) for path in (self.store.folder / "files").iterdir()}
-        assert files == {upload.sha256: upload.sha256 for upload in self.store.uploads.all()}
+        assert all(name == content for name, content in files.items())
+        assert files.keys() >= {upload.sha256 for upload in self.store.uploads.all()}

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from reproscope.components.catalogue import PAGES
-from reproscope.data.store import FORMAT
+from reproscope.data.versions import FORMAT
 from tests.inline import Site
 from tests.studies import Study
 

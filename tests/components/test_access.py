@@ -1,20 +1,26 @@
 """Routes and callbacks are listed by the application itself, so that a new one is tested too."""
 
 import logging
+import os
 import re
 import stat
+import subprocess
+import time
 
 import pytest
 
 from reproscope.components.catalogue import EXAMPLES, PAGES
 from reproscope.components.web.access import Access
+from reproscope.components.web.sign_ins import LIFETIME_SECONDS
 from reproscope.data.errors import InputError
 from reproscope.data.store import Store
 from tests.caller import Caller
 from tests.inline import Site
+from tests.server import Server
 from tests.studies import Study
 
 SECRET = "an unshared title"
+GET = r"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n"
 OPEN_ROUTES = {
     "/",
     "/<path:path>",
@@ -29,7 +35,14 @@ OPEN_ROUTES = {
     "/r/<token>/tables.zip",
     "/r/<token>/tables/<section>/<name>.csv",
 }
-OPEN_CALLBACKS = {"address", "sign-in", "poll", "stage", '{"part":"view","section":["MATCH"]}'}
+OPEN_CALLBACKS = {
+    "address",
+    "sign-in",
+    "sign-out",
+    "poll",
+    "stage",
+    '{"part":"view","section":["MATCH"]}',
+}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +102,7 @@ def test_a_link_opens_the_callbacks_that_show_it_and_no_other(site):
     for callback in callbacks:
         answer = site.stranger.call(callback, values)
         is_open = callback["inputs"][0]["id"] in OPEN_CALLBACKS
-        assert answer.status_code == (200 if is_open else 403), callback
+        assert answer.status_code in ((200, 204) if is_open else (403,)), callback
         assert "sendNotifications" not in answer.text
         assert_tells_nothing(site, answer)
     assert contents(site) == before
@@ -116,12 +129,52 @@ def test_a_link_holder_is_offered_only_what_works(site):
 
 def test_signing_in(site):
     caller = Caller(site.app.server)
-    values = {"key": f" {site.access.key}\n", "address": {"path": "/results"}}
+    values = {"key": f" {site.access.key}\n", "address": {"path": "/results", "view": {}}}
     cookie = caller.trigger("sign-in", values).headers["Set-Cookie"]
     assert "HttpOnly" in cookie and "SameSite=Lax" in cookie and site.access.key not in cookie
     assert SECRET in caller.page("/results").text
     for wrong in "", "None", "é", site.access.key[:-1]:
         assert Caller(site.app.server, wrong).send("upload", b"x").status_code == 403
+
+
+def signed_in(site, path="/"):
+    caller = Caller(site.app.server)
+    address = {"path": path, "view": {"pathway": "a b"}}
+    answer = caller.trigger("sign-in", {"key": site.access.key, "address": address})
+    return caller, answer
+
+
+@pytest.mark.parametrize(
+    ("path", "wanted"),
+    [("/sign-in/r/abc", "/r/abc"), ("/sign-in//other.example", "/other.example")],
+)
+def test_signing_in_returns_to_the_wanted_page_of_this_site(site, path, wanted):
+    _, answer = signed_in(site, path)
+    assert answer.json["sideUpdate"]["go"]["data"]["href"] == f"{wanted}?pathway=a+b"
+
+
+@pytest.mark.parametrize("ending", ["sign-out", "expiry"])
+def test_a_copied_cookie_ends_with_its_sign_in(site, ending, monkeypatch):
+    caller, answer = signed_in(site)
+    copy = Caller(site.app.server)
+    copy.client.set_cookie(*answer.headers["Set-Cookie"].partition(";")[0].split("="))
+    assert SECRET in copy.page("/results").text
+    if ending == "sign-out":
+        caller.trigger("sign-out", {"sign-out": 1})
+    else:
+        later = time.time() + LIFETIME_SECONDS + 1
+        monkeypatch.setattr(time, "time", lambda: later)
+    assert SECRET not in copy.page("/results").text
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another account")
+def test_another_account_on_the_machine_is_refused(tmp_path):
+    def status(account):
+        request = f"exec 3<>/dev/tcp/127.0.0.1/{server.port}; printf '{GET}' >&3; head -1 <&3"
+        return subprocess.check_output(["bash", "-c", request], user=account, cwd="/").split()[1]
+
+    with Server(tmp_path / "data") as server:
+        assert (status(0), status(65534)) == (b"200", b"403")
 
 
 def test_a_revoked_link_leads_nowhere(site, caplog):

@@ -11,7 +11,7 @@ from reproscope.compute.jobs import tasks
 from tests.inline import Site
 from tests.killing import Ordeal, has_ended
 from tests.server import Server, eventually
-from tests.studies import Study
+from tests.studies import TITLE, Study
 
 MATRIX = b"gene,first,second\n" + b"".join(b"private%d,%d,2.5\n" % (n, n) for n in range(6000))
 
@@ -77,7 +77,8 @@ def test_a_full_disk_is_named_and_can_be_freed(site, monkeypatch):
 
     monkeypatch.setattr(Path, "mkdir", full)
     assert "disk is full" in site.member.send("upload", MATRIX).text
-    assert "disk is full" in str(site.member.press(token, "save", title="new", note=""))
+    edit = {"edited": {"title": TITLE, "note": ""}, "title": "new", "note": ""}
+    assert "disk is full" in str(site.member.press(token, "save", **edit))
     usage = shutil.disk_usage(".")._replace(free=0)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     assert "disk is full" in site.member.send("upload", b"", size=10**9).text

@@ -11,9 +11,9 @@ from reproscope.components.cli import run_command
 from reproscope.components.core.blocks import Choice, Figure, Table
 from reproscope.components.outline import outline
 from reproscope.components.web.forms import fill
-from reproscope.components.web.result_actions import answers_for
 from reproscope.compute.analyses import parse
 from reproscope.compute.export import REVISED
+from reproscope.compute.origins import link_to
 from tests.inline import Site
 from tests.studies import TITLE, Study
 
@@ -51,8 +51,10 @@ def test_an_export_replays_to_the_same_numbers(site, link, tmp_path):
 
 
 def copied(site, specification):
+    token = link_to(specification, site.workspace.store).id
+    answers = site.member.press(token, "copy")["drafts"]["data"][specification.kind]
     with site.app.server.test_request_context():
-        return fill(PAGES[specification.kind].form, answers_for(specification))[1]
+        return fill(PAGES[specification.kind].form, answers)[1]
 
 
 def test_change_settings_gives_back_the_specification(site, link):
@@ -146,15 +148,19 @@ def test_an_export_names_the_method_that_gave_its_numbers(tmp_path, monkeypatch)
     assert site.member.finished(again)["note"] == f"{REVISED} {TITLE}"
 
 
-def test_change_settings_reads_a_file_as_the_result_did(tmp_path):
+def test_change_settings_follows_the_library(tmp_path):
     site, study = Site(tmp_path), Study("tables")
     token = site.member.start(study.archive())
     site.member.finished(token)
     uploads = site.workspace.store.uploads
-    uploads.update(uploads.all()[0].id, options={"orientation": "samples in rows"})
-    answers = site.member.press(token, "copy")["drafts"]["data"]["tables"]
+    before = [upload.id for upload in uploads.all()]
+    uploads.update(before[0], name="renamed", options={"separator": "comma"})
+    changes = site.member.press(token, "copy")
     with site.app.server.test_request_context():
-        assert fill(PAGES["tables"].form, answers)[1] == study.specification
+        sources = fill(PAGES["tables"].form, changes["drafts"]["data"]["tables"])[1].sources()
+    assert ("renamed", "comma") in {(each.name, each.options.separator) for each in sources}
+    assert "later corrections to renamed" in str(changes["notices"])
+    assert [upload.id for upload in uploads.all()] == before
 
     for upload in uploads.all():
         site.workspace.delete_upload(upload)

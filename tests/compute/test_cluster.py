@@ -68,8 +68,8 @@ def test_other_versions_are_refused(cluster, monkeypatch):
 
 def test_cancelling_drops_the_tasks(cluster):
     """The server cancels a job by ending its process."""
-    code = f"""import math, compute.cluster
-with compute.cluster.open_runner({json.dumps(cluster.address)}) as runner:
+    code = f"""import math, reproscope.compute.cluster
+with reproscope.compute.cluster.open_runner({json.dumps(cluster.address)}) as runner:
     runner.map(math.comb, 10**5, [10**4] * 5000, stage="")"""
     with distributed.Client(cluster.address, set_as_default=False) as client:
         with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT) as job:
@@ -77,6 +77,49 @@ with compute.cluster.open_runner({json.dumps(cluster.address)}) as runner:
             job.terminate()
         assert job.returncode == -signal.SIGTERM
         eventually(lambda: not any(client.processing().values()), 10)
+
+
+def test_a_slow_download_is_waited_for(cluster, monkeypatch):
+    monkeypatch.setattr(clustering, "_CHECK_SECONDS", 0.05)
+    with open_runner(cluster.address) as runner:
+        (array,) = runner.map(np.full, 2 * 10**7, [1.0], stage="")
+    assert array.sum() == 2 * 10**7
+
+
+def test_a_paused_worker_is_not_counted(cluster, monkeypatch):
+    def set_status(name):
+        def change(dask_worker):
+            dask_worker.status = distributed.Status[name]
+
+        client.run(change)
+        workers = lambda: client.scheduler_info(n_workers=-1)["workers"].values()  # noqa: E731
+        eventually(lambda: all(worker["status"] == name for worker in workers()))
+
+    monkeypatch.setattr(clustering, "NO_WORKER_SECONDS", 0)
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        set_status("paused")
+        try:
+            with pytest.raises(InputError, match="paused"), open_runner(cluster.address):
+                pass
+        finally:
+            set_status("running")
+
+
+def test_a_worker_without_reproscope_is_named(cluster):
+    def hide(hidden):
+        name = "reproscope.compute.cluster"
+        if hidden:
+            sys.modules[name] = None
+        else:
+            del sys.modules[name]
+
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.run(hide, True)
+        try:
+            with pytest.raises(InputError, match="Install it on"), open_runner(cluster.address):
+                pass
+        finally:
+            client.run(hide, False)
 
 
 def test_a_worker_killed_mid_job_changes_no_number(cluster, tmp_path):

@@ -29,6 +29,25 @@ def test_it_stays_within_its_size(folder):
         assert sum(path.stat().st_size for path in folder.rglob("*.val")) <= LIMIT
 
 
+def test_eviction_takes_no_more_than_it_must(folder):
+    cache, array = Cache(folder, LIMIT), np.ones(int(0.36 * LIMIT / 8))
+    for key in "abc":
+        cache.set_array(key, array, "tag")
+    assert [cache.get_array(key, array.shape) is not None for key in "abc"] == [False, True, True]
+
+
+@pytest.mark.parametrize("damage", [lambda old: old[:-9], lambda old: old[:-9] + b"7" + old[-8:]])
+def test_a_damaged_value_is_a_miss_and_is_made_again(folder, damage):
+    cache, array = Cache(folder, LIMIT), np.ones(10**4)
+    cache.set_array("a", array, "tag")
+    cache.set("k", "1" * 10**5)
+    assert cache.get_array("a", array.shape) is not None
+    for path in folder.rglob("*.val"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert cache.get_array("a", array.shape) is None
+    assert [cache.remember("k", lambda: 2), cache.get("k")] == [2, 2]
+
+
 def test_values_and_arrays_come_back(folder):
     cache, array = Cache(folder, LIMIT), np.arange(6.0).reshape(2, 3).T
     cache.set_array("a", array, "tag")
@@ -77,7 +96,8 @@ def test_forgetting_a_file_leaves_none_of_its_bytes(folder):
     cache.set("large", "private" * 10**4, "file")
     cache.set("derived", "private")
     cache.set("other", "kept", "another file")
-    (folder / "left by a killed writer.val").write_text("private")
+    (left_by_a_killed_writer := folder / "00" / "00" / f"{'0' * 28}.val").parent.mkdir(parents=True)
+    left_by_a_killed_writer.write_text("private")
     cache.forget("file")
     assert b"private" not in contents(folder)
     assert cache.get("other") == "kept"

@@ -7,12 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from reproscope.data.errors import InputError
 from reproscope.data.result import Result
 from reproscope.data.store import Store
+from reproscope.data.store.results import DamagedResult
 
+KEY = "tables-1-" + "0" * 40
 RESULT = Result(
     summary=["λ"],
     account=[],
@@ -43,12 +46,12 @@ def names(store, folder):
 
 def test_a_result_comes_back_exactly_and_replaces_its_estimates(store):
     estimates = replace(RESULT, complete=False)
-    store.results.save("k", estimates)
-    assert not store.results.load("k").complete
+    store.results.save(KEY, estimates, {})
+    assert not store.results.load(KEY).complete
     for result in RESULT, estimates, RESULT:
-        store.results.save("k", result)
-        assert names(store, "results") == ["k.complete"]
-    found = store.results.load("k")
+        store.results.save(KEY, result, {})
+        assert names(store, "results") == [f"{KEY}.complete"]
+    found = store.results.load(KEY)
     assert (found.complete, found.facts, found.summary) == (True, RESULT.facts, ["λ"])
     pd.testing.assert_frame_equal(found.tables["t"], RESULT.tables["t"], check_exact=True)
     for name, array in RESULT.arrays.items():
@@ -66,21 +69,21 @@ def test_a_write_cut_short_gives_its_cause_and_leaves_nothing(store, part):
     resource.setrlimit(resource.RLIMIT_FSIZE, (4 * 10**6, limits[1]))
     try:
         with pytest.raises(OSError) as failure:
-            store.results.save("k", large)
+            store.results.save(KEY, large, {})
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert failure.value.errno == errno.EFBIG
-    assert (store.results.load("k"), store.disk.used_bytes()) == (None, 0)
+    assert (store.results.load(KEY), store.disk.used_bytes()) == (None, 0)
 
 
 def test_nothing_is_pickled_or_unpickled(store):
     with pytest.raises(ValueError, match="allow_pickle"):
-        store.results.save("k", replace(RESULT, arrays={"x": np.array([print])}))
-    store.results.save("k", RESULT)
+        store.results.save(KEY, replace(RESULT, arrays={"x": np.array([print])}), {})
+    store.results.save(KEY, RESULT, {})
     np.save(pickled := io.BytesIO(), np.array([print]))
-    (store.folder / "results/k.complete/turned.npy").write_bytes(pickled.getvalue())
-    with pytest.raises(ValueError, match="Python objects"):
-        store.results.load("k")
+    (store.folder / f"results/{KEY}.complete/turned.npy").write_bytes(pickled.getvalue())
+    with pytest.raises(DamagedResult, match=r"turned\.npy"):
+        store.results.load(KEY)
 
 
 def test_bytes_are_kept_once_and_go_with_their_last_name(store):
@@ -94,18 +97,52 @@ def test_bytes_are_kept_once_and_go_with_their_last_name(store):
 
 
 def test_tidying_removes_only_what_a_kill_left(store):
-    kept = upload(store, "a")
-    link(store, "linked")
-    for key in "linked", "unlinked":
-        store.results.save(key, RESULT)
-    for left in "results/linked.estimates", "reproscope-staging/1-a.scratch":
+    store.results.save(KEY, RESULT, {})  # with no link
+    for left in f"results/{KEY}.estimates", "reproscope-staging/1-a.scratch":
         (store.folder / left).mkdir()
     for left in "files/" + "0" * 64, "files/notes.txt", "reproscope-staging/a.part":
         (store.folder / left).touch()
     store.tidy()
-    assert names(store, "results") == ["linked.complete"]
-    assert names(store, "files") == sorted([kept.sha256, "notes.txt"])
+    assert names(store, "results") == [f"{KEY}.complete"]
+    assert names(store, "files") == ["0" * 64, "notes.txt"]
     assert names(store, "reproscope-staging") == []
+
+
+@pytest.mark.parametrize("name", ["result.json", "sha256.json", "t.parquet", "turned.npy"])
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-3] + b"7" + old[-2:]])
+def test_a_damaged_result_is_refused(store, name, damage):
+    store.results.save(KEY, RESULT, {"kind": "tables"})
+    assert store.results.load(KEY)
+    path = store.folder / "results" / f"{KEY}.complete" / name
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(DamagedResult):
+        store.results.load(KEY)
+
+
+def test_a_changed_upload_is_named_and_uploading_it_again_mends_it(store):
+    source = upload(store, "a.csv").source()
+    store.uploads.path(source).write_bytes(b"test")
+    with pytest.raises(InputError, match=r"a\.csv is damaged"):
+        store.uploads.path(source)
+    upload(store, "a.csv")
+    assert store.uploads.path(source).read_bytes() == b"text"
+
+
+def test_an_emptied_marker_is_made_again(store):
+    kept = upload(store, "a")
+    (store.folder / "store.json").write_text("")
+    (later := Store(store.folder)).tidy()
+    assert later.uploads.all() == [kept]
+    assert "format" in (store.folder / "store.json").read_text()
+
+
+def test_results_hold_no_file_open(store):
+    before = psutil.Process().num_fds()
+    keys = [f"{KEY}{n}" for n in range(5)]
+    for key in keys:
+        store.results.save(key, RESULT, {})
+    held = list(map(store.results.load, keys))
+    assert all(held) and psutil.Process().num_fds() <= before
 
 
 def test_only_a_dead_process_loses_its_scratch(store):
@@ -117,7 +154,7 @@ def test_only_a_dead_process_loses_its_scratch(store):
 
 def test_a_damaged_record_hides_no_other_and_costs_no_data(store):
     good, bad, file = link(store, "good"), link(store, "bad"), upload(store, "a")
-    store.results.save("bad", RESULT)
+    store.results.save("bad", RESULT, {})
     for record in f"links/{bad.id}.json", f"uploads/{file.id}.json":
         (store.folder / record).write_text("{")
     store.tidy()
@@ -127,7 +164,7 @@ def test_a_damaged_record_hides_no_other_and_costs_no_data(store):
 
 @pytest.mark.parametrize("token", [None, 7, [], "", "../store", "0" * 32, "0" * 32 + "\n"])
 def test_only_a_token_finds_a_link(store, token):
-    link(store, "k")
+    link(store, KEY)
     assert store.links.get(token) is None
 
 
