@@ -14,7 +14,7 @@ from reproscope.compute.core.runner import Runner
 from reproscope.compute.rankings.stats.lists import Lists, all_pairs
 from reproscope.compute.rankings.stats.r2ks import r2ks
 from reproscope.compute.rankings.stats.scoring import Scoring
-from reproscope.compute.sessions.distances import distance_matrix
+from reproscope.compute.sessions.stats.distances import distance_matrix
 
 rng = np.random.default_rng(0)
 

@@ -15,16 +15,16 @@ import pandas as pd
 from benchmarks.timing import best_seconds, print_table
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
-from reproscope.compute.sessions.accuracy import session_accuracies
-from reproscope.compute.sessions.classes import held_out
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import Design, draw_mixes
-from reproscope.compute.sessions.distances import distance_matrix
-from reproscope.compute.sessions.fisher import fisher_scores
-from reproscope.compute.sessions.generalisation import generalisation
 from reproscope.compute.sessions.simulate import simulate_profiles
 from reproscope.compute.sessions.specification import Sessions
-from reproscope.compute.sessions.svm import COST
+from reproscope.compute.sessions.stats.accuracy import session_accuracies
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import Design, draw_mixes
+from reproscope.compute.sessions.stats.distances import distance_matrix
+from reproscope.compute.sessions.stats.fisher import fisher_scores
+from reproscope.compute.sessions.stats.generalisation import generalisation
+from reproscope.compute.sessions.stats.splits import held_out
+from reproscope.compute.sessions.stats.svm import COST
 from reproscope.data.content import Matrix, Sheet
 from reproscope.data.source import Source
 

@@ -15,18 +15,19 @@ import numpy as np
 from benchmarks.timing import print_table
 from reproscope.compute.core.inference import LEVEL, q_values
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.accuracy import Accuracies, accuracy_p, session_accuracies
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import Unanswerable
-from reproscope.compute.sessions.distances import comparable_features, distance_matrix
-from reproscope.compute.sessions.drift import Drift, drift
-from reproscope.compute.sessions.fisher import fisher_scores
-from reproscope.compute.sessions.generalisation import Loss, Target, generalisation
-from reproscope.compute.sessions.matched import Comparison, profile_similarity, session_noise
-from reproscope.compute.sessions.odd_session import OddSession, odd_session
 from reproscope.compute.sessions.simulate import simulate_profiles
-from reproscope.compute.sessions.swaps import find_swaps, shift_free_distances
-from reproscope.compute.sessions.verdicts import either_p
+from reproscope.compute.sessions.stats.accuracy import Accuracies, accuracy_p, session_accuracies
+from reproscope.compute.sessions.stats.anova import Anova, anova
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import Unanswerable
+from reproscope.compute.sessions.stats.distances import comparable_features, distance_matrix
+from reproscope.compute.sessions.stats.effect import Effect
+from reproscope.compute.sessions.stats.fisher import fisher_scores
+from reproscope.compute.sessions.stats.generalisation import Target, generalisation
+from reproscope.compute.sessions.stats.matched import profile_similarity, session_noise
+from reproscope.compute.sessions.stats.odd_session import OddSession, odd_session
+from reproscope.compute.sessions.stats.suspects import find_suspects
+from reproscope.compute.sessions.stats.uncertainty import either_p
 
 FEATURES, SHUFFLES, MIXES, SPLITS = 60, 199, 12, 12
 FIT_SHUFFLES = 79  # the fewest that the classifiers get in any study
@@ -60,11 +61,11 @@ class Study:
         return distance_matrix(kept, "absolute", self.runner)
 
     @cached_property
-    def test1(self) -> Comparison:
+    def test1(self) -> Effect:
         return session_noise(self.distances, self.design, resamples=SHUFFLES, **self.options)
 
     @cached_property
-    def test2(self) -> Comparison:
+    def test2(self) -> Effect:
         return profile_similarity(self.distances, self.design, resamples=SHUFFLES, **self.options)
 
     @cached_property
@@ -77,23 +78,31 @@ class Study:
         return session_accuracies(Classifier.of(self.profiles), self.design, **self.fits)
 
     @cached_property
-    def test4(self) -> tuple[Loss, list[Target]]:
+    def test4(self) -> tuple[Effect, list[Target]]:
         return generalisation(Classifier.of(self.profiles), self.design, **self.fits)
 
     @cached_property
     def odd(self) -> OddSession:
-        return odd_session(self.distances, self.design, resamples=SHUFFLES, seed=self.seed)
+        every = self.design.sample >= 0
+        return odd_session(self.distances, self.design, every, resamples=SHUFFLES, seed=self.seed)
 
     @cached_property
-    def drift(self) -> Drift:
-        return drift(self.profiles, self.design, self.runner)
+    def drift(self) -> Anova:
+        return anova(self.profiles, self.design.sample, self.design.session)
 
     def suspects(self) -> set[int]:
-        kept = comparable_features(self.profiles)
-        profiles, sessions = self.profiles, (self.design.session,) * 2
-        distances = shift_free_distances(profiles, profiles, self.drift.shifts, sessions, kept)
+        rows = np.arange(len(self.profiles))
         with suppress(Unanswerable):
-            found, _ = find_swaps(distances, np.arange(len(profiles)), self.design)
+            found, _ = find_suspects(
+                self.profiles,
+                self.profiles,
+                rows,
+                self.design,
+                shifts=self.drift.shifts,
+                features=comparable_features(self.profiles),
+                orders=rows[None],
+                runner=self.runner,
+            )
             return {each.run for each in found}
         return set()
 
@@ -107,7 +116,7 @@ class Study:
     def finds_planted_odd_session(self) -> bool:
         shift = np.random.default_rng([self.seed, 1]).normal(0, 0.7, FEATURES)
         self.profiles[self.design.session == 1] += shift
-        return self.odd.furthest == 1 and self.odd.p[1] <= LEVEL
+        return bool(self.odd.p[1] <= LEVEL)
 
     def with_shuffled_classes(self) -> Study:
         classes = np.random.default_rng([self.seed, 1]).permutation(self.design.classes)
@@ -147,10 +156,10 @@ def null(runs: int) -> Iterator[list[str]]:
     no_identity: Measures = {
         "Test 2": lambda s: s.test2.p <= LEVEL,
         "Test 2, the paper's t-test": lambda s: s.test2.paper_p <= LEVEL,
-        "Any swap flag, samples all alike": lambda s: bool(s.suspects()),
+        "Any flag, samples all alike": lambda s: bool(s.suspects()),
     }
     yield from rates(runs, no_identity, identity=0, shift=0.5)
-    distinct: Measures = {"Any swap flag, samples distinct": lambda s: bool(s.suspects())}
+    distinct: Measures = {"Any flag, samples distinct": lambda s: bool(s.suspects())}
     yield from rates(runs, distinct, identity=1.5, shift=0.5)
 
 
@@ -161,7 +170,7 @@ def planted(runs: int) -> Iterator[list[str]]:
     }
     yield from rates(runs, weak, identity=0.5, shift=0.5)
     strong: Measures = {
-        "Test 4, shift 2": lambda s: s.test4[0].p <= LEVEL and s.test4[0].effect > 0,
+        "Test 4, shift 2": lambda s: s.test4[0].p <= LEVEL and s.test4[0].low > 0,
         "Drifting features, shift 2": lambda s: np.mean(q_values(s.drift.p) <= LEVEL),
     }
     yield from rates(runs, {"Test 3, shift 2": lambda s: s.test3_p <= LEVEL}, shift=2, signal=5)
@@ -182,7 +191,7 @@ def intervals(runs: int) -> Iterator[list[str]]:
                 study.profiles += shifts[study.design.session]
                 with suppress(Unanswerable):
                     tests = study.test1, study.test2, study.test4[0], study.test4[1][0].loss
-                    found.append([(each.effect, each.low, each.high) for each in tests])
+                    found.append([(each.size, each.low, each.high) for each in tests])
             effect, low, high = np.transpose(found, (2, 0, 1))
             truth = effect.mean(axis=0)
             columns.append([f"{x:.1%}" for x in ((low <= truth) & (truth <= high)).mean(axis=0)])

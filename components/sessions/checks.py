@@ -47,7 +47,7 @@ def odd_ones(result: Result, _: View) -> list[Block]:
     usual = "In multiples of the usual distance from a sample to itself"
     table = Table(
         "suspects",
-        "Measurements that look swapped or mislabelled",
+        "Measurements to check",
         "Each is nearer to another sample than to its own, once the sessions' shifts are taken "
         "off. Distances are in multiples of the usual one from a sample to itself. They stay in "
         "the tests as labelled: check your records, correct the sheet and run again.",

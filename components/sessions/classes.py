@@ -28,7 +28,7 @@ from reproscope.components.sessions.parts import (
     segments,
     with_short_names,
 )
-from reproscope.compute.sessions.verdicts import percent
+from reproscope.compute.sessions.summary.verdicts import percent
 from reproscope.data.result import Result
 
 _MOST_MARKS = 3000
@@ -195,7 +195,7 @@ def models(result: Result, _: View, row: pd.Series) -> list[Block]:
             percent(table["ideal_balanced_accuracy"].mean()),
             "Balanced accuracy; the paper's “ideal”",
         ),
-        Stat("Permutation p", p_value(row["p"]), "The verdict rests on this"),
+        Stat("Permutation p", p_value(row["p"]), "A verdict needs this and the interval"),
     ]
     return [
         Stats(stats),

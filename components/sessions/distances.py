@@ -10,7 +10,7 @@ from reproscope.components.core import theme
 from reproscope.components.core.blocks import Block, Choice, Figure, Stat, Stats, View
 from reproscope.components.sessions.parts import line, numbers, p_value, points
 from reproscope.compute.sessions.options import DISTANCE_NAMES
-from reproscope.compute.sessions.verdicts import percent
+from reproscope.compute.sessions.summary.verdicts import percent
 from reproscope.data.result import Result
 
 _MOST_MARKS, _MOST_ON_A_LINE = 2500, 12_000
@@ -53,7 +53,7 @@ def compare(result: Result, view: View, row: pd.Series) -> list[Block]:
             _short(means[test.kind]),
             f"{test.name}; against {_short(means['neither'])} for {_APART.lower()}",
         ),
-        Stat("Permutation p", p_value(row["p"]), "The verdict rests on this"),
+        Stat("Permutation p", p_value(row["p"]), "A verdict needs this and the interval"),
         Stat(
             "The paper's t-test p",
             p_value(row["paper_p"]),

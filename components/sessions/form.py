@@ -4,10 +4,10 @@ from typing import Any
 
 from reproscope.components.core.blocks import Text
 from reproscope.components.core.form import Form
-from reproscope.compute.sessions.axis import holds_spectra
-from reproscope.compute.sessions.names import natural_order
 from reproscope.compute.sessions.options import DISTANCE_NAMES, STEP_NAMES, Columns, Preprocessing
-from reproscope.compute.sessions.sheet import Files, guess_columns, label_runs
+from reproscope.compute.sessions.preparation.axis import holds_spectra
+from reproscope.compute.sessions.preparation.names import natural_order
+from reproscope.compute.sessions.preparation.sheet import Files, guess_columns, label_runs
 from reproscope.compute.sessions.specification import Sessions
 from reproscope.data.errors import InputError
 

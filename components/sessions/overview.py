@@ -8,8 +8,8 @@ import pandas as pd
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import Block, Choice, Figure, Stat, Stats, Text, View
 from reproscope.components.sessions.parts import Trace, brief, line, marker, points, row_of
-from reproscope.compute.sessions.names import natural_order
-from reproscope.compute.sessions.verdicts import QUESTIONS
+from reproscope.compute.sessions.preparation.names import natural_order
+from reproscope.compute.sessions.summary.verdicts import QUESTIONS
 from reproscope.data.result import Result
 
 _MOST_IN_LEGEND = 16

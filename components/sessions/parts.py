@@ -10,7 +10,7 @@ import pandas as pd
 
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import Block, Text, View
-from reproscope.compute.sessions.verdicts import NOT_ANSWERED
+from reproscope.compute.sessions.summary.verdicts import NOT_ANSWERED
 from reproscope.data.result import Result
 from reproscope.data.wording import shorten
 

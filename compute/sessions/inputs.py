@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.sessions.axis import axis_of, axis_title, holds_spectra
-from reproscope.compute.sessions.names import natural_order, positions, session_order
 from reproscope.compute.sessions.options import DataKind
-from reproscope.compute.sessions.runs import Runs
-from reproscope.compute.sessions.sheet import Files
+from reproscope.compute.sessions.preparation.axis import axis_of, axis_title, holds_spectra
+from reproscope.compute.sessions.preparation.names import natural_order, positions, session_order
+from reproscope.compute.sessions.preparation.runs import Runs
+from reproscope.compute.sessions.preparation.sheet import Files
 from reproscope.data.content import Matrix
 from reproscope.data.errors import InputError
 from reproscope.data.identifiers import align
@@ -46,7 +46,7 @@ def gather(files: Files, labels: pd.DataFrame, account: list[str], kind: DataKin
         _check_size(labels, origin)
     return Runs(
         values=values,
-        table=labels[["measurement", "sample", "session", "class", "qc"]],
+        table=labels[["measurement", "sample", "session", "class", "qc", "position"]],
         features=features,
         axis=axis,
         axis_title=axis_title(matrices[0].feature_label, spectra=spectra),

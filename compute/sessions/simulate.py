@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.sessions.design import Design
-from reproscope.compute.sessions.runs import Runs
+from reproscope.compute.sessions.preparation.runs import Runs
+from reproscope.compute.sessions.stats.design import Design
 
 PAPER_CASES, PAPER_CONTROLS, PAPER_SESSIONS = 21, 25, 4
 
@@ -108,7 +108,7 @@ def simulate_spectra(seed: int = 0, points: int = 3000, peaks: int = 70) -> Simu
 def small_runs() -> Runs:
     """A few short raw spectra, which take an analysis through all of its code."""
     spectra = simulate_spectra(points=400, peaks=4)
-    table = pd.DataFrame(spectra.sheet).assign(qc=False)
+    table = pd.DataFrame(spectra.sheet).assign(qc=False, position=0)
     kept = table["measurement"].str.contains("(?:19|2[0-4])_s[12]a").to_numpy()
     return Runs(
         values=spectra.intensities[kept].astype(float),

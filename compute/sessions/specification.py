@@ -1,7 +1,7 @@
 """Everything that decides the numbers of a sessions analysis."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,11 +11,13 @@ from reproscope.data.source import Source
 from reproscope.data.wording import listing
 
 if TYPE_CHECKING:
-    from reproscope.compute.sessions.runs import Runs
+    from reproscope.compute.sessions.preparation.runs import Runs
     from reproscope.data.result import Result
 
 
 class Sessions(Specification):
+    method_version: ClassVar[int] = 2
+
     kind: Literal["sessions"] = "sessions"
     matrices: tuple[Source, ...] = Field(min_length=1)  # one in all, or one for each session
     samples: Source | None = None
@@ -33,8 +35,8 @@ class Sessions(Specification):
         return f"Sessions in {listing((source.name for source in self.matrices), 2)}"
 
     def preview(self, context: Context) -> dict[str, Any]:
-        from reproscope.compute.sessions.layout import lay_out
-        from reproscope.compute.sessions.preprocess import describe, resolve
+        from reproscope.compute.sessions.preparation.layout import lay_out
+        from reproscope.compute.sessions.preparation.preprocess import describe, resolve
 
         runs = self._runs(context)
         layout = lay_out(runs.table, self.contrast)
@@ -62,7 +64,7 @@ class Sessions(Specification):
 
     def _runs(self, context: Context) -> Runs:
         from reproscope.compute.sessions.inputs import gather
-        from reproscope.compute.sessions.sheet import Files, label_runs
+        from reproscope.compute.sessions.preparation.sheet import Files, label_runs
 
         files = Files.read(self.matrices, self.samples, context.load)
         labels, account = label_runs(files, self.columns, keep_qc=self.keep_qc)

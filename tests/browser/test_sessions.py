@@ -35,7 +35,7 @@ def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):
         expect(
             visitor.card(f"the paper's Figure {number}").locator(".main-svg").first
         ).to_be_visible()
-    suspects = visitor.card("swapped or mislabelled")
+    suspects = visitor.card("Measurements to check")
     suspects.scroll_into_view_if_needed()
     suspects.get_by_text("run7").click()
     expect(visitor.card("measurements, joined").locator(".legend")).to_contain_text("P2")

@@ -123,6 +123,7 @@ def test_the_command_writes_the_tests_and_can_be_replayed(tmp_path, monkeypatch,
 
 
 def test_the_page_imports_no_heavy_numerics():
-    check = "import sys, reproscope.components.sessions.page; print({'numba', 'scipy'} & set(sys.modules))"
+    check = "import sys, reproscope.components.sessions.page;"
+    check += "print({'numba', 'scipy'} & set(sys.modules))"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", check], cwd=root).strip() == b"set()"

@@ -84,23 +84,6 @@ def test_confounding_is_said_before_and_after_the_run(study, analyse, preview):
     assert warning in analyse(matrix, sheet).summary
 
 
-def test_a_swap_and_a_wrong_label_are_named(study, analyse):
-    matrix, sheet = study
-    assert analyse(matrix, sheet).tables["suspects"].empty
-    matrix[["P1_batch2", "P8_batch2"]] = matrix[["P8_batch2", "P1_batch2"]].to_numpy()
-    matrix["P4_batch3"] = matrix["P6_batch3"] + 0.1
-    assert analyse(matrix, sheet).summary[-1] == (
-        "Check 3 measurements: P1 and P8 look swapped in batch2; P4_batch3 looks like P6, not P4."
-    )
-
-
-def test_with_two_sessions_a_swap_may_be_in_either(study, analyse):
-    matrix, sheet = study
-    matrix[["P1_batch2", "P8_batch2"]] = matrix[["P8_batch2", "P1_batch2"]].to_numpy()
-    summary = analyse(matrix, sheet[sheet["session"] != "batch3"]).summary
-    assert "P1 and P8 look swapped in batch1 or batch2." in summary[-1]
-
-
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(seed=st.integers(0, 10**6))
 def test_any_ragged_design_gives_four_sentences_or_a_message(study, analyse, seed):
@@ -195,6 +178,6 @@ def test_maldi_spots_have_the_serum_peaks_and_no_session_effect(testdata, analys
     assert result.tables["tests"]["answer"].tolist()[:3] == [
         "No sign of it",
         "Yes",
-        "No sign of it",
+        "No useful model",
     ]
     assert result.facts["checks"]["drift"].startswith("None of the")

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from reproscope.compute.sessions.accuracy import accuracy_p, session_accuracies
-from reproscope.compute.sessions.classes import held_out
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import draw_mixes, shuffle_within
-from reproscope.compute.sessions.fisher import fisher_scores
-from reproscope.compute.sessions.generalisation import generalisation
 from reproscope.compute.sessions.simulate import simulate_profiles
-from reproscope.compute.sessions.svm import COST, decision_values
+from reproscope.compute.sessions.stats.accuracy import accuracy_p, session_accuracies
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import draw_mixes, shuffle_within
+from reproscope.compute.sessions.stats.fisher import fisher_scores
+from reproscope.compute.sessions.stats.generalisation import generalisation
+from reproscope.compute.sessions.stats.splits import held_out
+from reproscope.compute.sessions.stats.svm import COST, decision_values
 
 
 def svc(train, classes):

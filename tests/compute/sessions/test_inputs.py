@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from reproscope.compute.sessions.axis import axis_of
-from reproscope.compute.sessions.names import session_order, unify_sessions
+from reproscope.compute.sessions.preparation.axis import axis_of
+from reproscope.compute.sessions.preparation.names import session_order, unify_sessions
 from reproscope.data.errors import InputError
 
 
@@ -99,6 +99,14 @@ def test_session_files_need_no_sheet_and_may_spell_an_mz_differently(study, prev
     facts = preview(files)
     assert (facts["features"], len(facts["samples"])) == (30, 12)
     assert facts["warnings"] == ["Tests 3 and 4 cannot be answered: the samples have no classes."]
+
+
+def test_a_class_sheet_for_some_samples_leaves_the_others_in_tests_1_and_2(study, analyse):
+    files, classes = by_session(*study), study[1][["sample", "class"]].drop_duplicates()
+    some, every = analyse(files, classes[1:-2]), analyse(files, classes)
+    assert_frame_equal(some.tables["tests"][:2], every.tables["tests"][:2])
+    assert some.tables["generalisation"]["samples"].tolist() == [9, 9, 9]
+    assert not any("left out" in line for line in some.account)
 
 
 def test_labels_inside_the_matrix_serve_as_a_sheet(study, analyse):

@@ -11,15 +11,15 @@ from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.design import Design, draw_mixes, shuffle_within
-from reproscope.compute.sessions.distances import distance_matrix
-from reproscope.compute.sessions.drift import drift
-from reproscope.compute.sessions.matched import profile_similarity, session_noise
-from reproscope.compute.sessions.odd_session import odd_session
-from reproscope.compute.sessions.pair_kinds import feature_differences
-from reproscope.compute.sessions.pca import principal_components
-from reproscope.compute.sessions.recognition import recognition
 from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.stats.anova import anova
+from reproscope.compute.sessions.stats.design import Design, draw_mixes, shuffle_within
+from reproscope.compute.sessions.stats.distances import distance_matrix
+from reproscope.compute.sessions.stats.matched import profile_similarity, session_noise
+from reproscope.compute.sessions.stats.odd_session import odd_session
+from reproscope.compute.sessions.stats.pair_kinds import feature_differences
+from reproscope.compute.sessions.stats.pca import principal_components
+from reproscope.compute.sessions.stats.recognition import recognition
 
 SCIPY = {"absolute": "cityblock", "euclidean": "euclidean", "correlation": "correlation"}
 
@@ -75,10 +75,10 @@ def literal_ratio(distances, block, label):
 def test_effects_are_those_of_the_literal_loop(absent, runner):
     values, design = simulate_profiles(8, 3, 20, seed=2, shift=1, absent=absent)
     distances, chance = cityblock(values), {"resamples": 0, "seed": 0, "runner": runner}
-    assert session_noise(distances, design, **chance).effect == pytest.approx(
+    assert session_noise(distances, design, **chance).size == pytest.approx(
         1 / literal_ratio(distances, design.sample, design.session) - 1
     )
-    assert profile_similarity(distances, design, **chance).effect == pytest.approx(
+    assert profile_similarity(distances, design, **chance).size == pytest.approx(
         1 - literal_ratio(distances, design.session, design.sample)
     )
 
@@ -132,7 +132,7 @@ def test_recognition_counts_nearest_profiles_in_other_sessions():
 
 def test_drift_is_the_f_test_of_sessions_after_samples(runner):
     values, design = simulate_profiles(9, 4, 6, seed=5, shift=0.6, absent=0.2, gaps=0.1)
-    found = drift(values, design, runner)
+    found = anova(values, design.sample, design.session, runner)
     samples, sessions = np.eye(9)[design.sample], np.eye(4)[design.session]
     for feature, y in enumerate(values.T):
         known, fits = ~np.isnan(y), []
@@ -148,8 +148,7 @@ def test_drift_is_the_f_test_of_sessions_after_samples(runner):
 def test_a_planted_odd_session_is_the_only_one_named():
     values, design = simulate_profiles(15, 4, 50, seed=6, absent=0.2)
     values[design.session == 2] += 1
-    found = odd_session(cityblock(values), design, resamples=199, seed=0)
-    assert found.furthest == 2
+    found = odd_session(cityblock(values), design, design.sample >= 0, resamples=199, seed=0)
     assert np.flatnonzero(found.p <= 0.05).tolist() == [2]
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reproscope.compute.sessions.design import batches
-from reproscope.compute.sessions.svm import decision_values
-from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions.stats.design import batches
+from reproscope.compute.sessions.stats.svm import decision_values
+from reproscope.compute.sessions.stats.uncertainty import ratio
 
 _TILE = 2048  # features
 _LARGE = 5_000_000  # values, past which single precision halves the time and the memory

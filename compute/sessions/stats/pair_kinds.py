@@ -3,8 +3,8 @@
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.design import Design, batches
-from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions.stats.design import Design, batches
+from reproscope.compute.sessions.stats.uncertainty import ratio
 
 KINDS = ("same_sample", "same_session", "neither")  # what the two profiles have in common
 _BINS = 60

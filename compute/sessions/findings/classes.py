@@ -6,15 +6,16 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.sessions import verdicts
-from reproscope.compute.sessions.accuracy import accuracy_p, session_accuracies
-from reproscope.compute.sessions.classes import MIN_PER_CLASS
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import Design, Unanswerable, too_few
-from reproscope.compute.sessions.findings import Findings
-from reproscope.compute.sessions.fisher import fisher_scores
-from reproscope.compute.sessions.generalisation import generalisation
-from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions.findings.record import Findings
+from reproscope.compute.sessions.stats.accuracy import accuracy_p, session_accuracies
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import Design, Unanswerable, too_few
+from reproscope.compute.sessions.stats.effect import Effect
+from reproscope.compute.sessions.stats.fisher import fisher_scores
+from reproscope.compute.sessions.stats.generalisation import generalisation
+from reproscope.compute.sessions.stats.splits import MIN_PER_CLASS
+from reproscope.compute.sessions.stats.uncertainty import either_p, ratio
+from reproscope.compute.sessions.summary import verdicts
 
 PAPER_MIXES = 1000
 _FEWEST_MIXES = 20
@@ -128,8 +129,14 @@ def _pattern(
             "p": [fisher_p, svm_p],
         }
     )
-    unsure = too_few(min(effort.fisher_mixes, effort.shuffles))
-    return verdicts.pattern(fisher.effect, (pure, mixed_accuracy), (fisher_p, svm_p), unsure)
+    unsure = too_few(min(effort.fisher_mixes, effort.shuffles) // 2)  # Simes's rule may double p
+    effect = Effect(fisher.effect, p=either_p(fisher_p, svm_p), too_small=unsure)
+    by_chance = (
+        fisher.mixed_average.mean(axis=0) / fisher.pure_average.mean(),
+        np.mean([each.relabelled for each in fits], axis=0),
+    )
+    unnoticed = 2 * by_chance[0].std(), 2 * by_chance[1].std()
+    return verdicts.pattern(effect, (pure, mixed_accuracy), (fisher_p, svm_p), unnoticed)
 
 
 def _transfer(
@@ -153,7 +160,7 @@ def _transfer(
             "ideal_accuracy": each.ideal,
             "mixed_balanced_accuracy": each.mixed_balanced,
             "ideal_balanced_accuracy": each.ideal_balanced,
-            "loss": each.loss.effect,
+            "loss": each.loss.size,
             "ci_low": each.loss.low,
             "ci_high": each.loss.high,
             "p": each.loss.p,
@@ -161,4 +168,4 @@ def _transfer(
         for each in targets
     )
     ideal, mixed = table["ideal_balanced_accuracy"].mean(), table["mixed_balanced_accuracy"].mean()
-    return verdicts.transfer(loss, too_few(effort.shuffles), ideal, mixed)
+    return verdicts.transfer(loss, ideal, mixed)

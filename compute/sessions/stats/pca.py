@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.linalg import svds
 
-from reproscope.compute.sessions.uncertainty import column_means
+from reproscope.compute.sessions.stats.uncertainty import column_means
 
 
 def principal_components(profiles: np.ndarray, extra: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

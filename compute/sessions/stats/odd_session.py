@@ -4,37 +4,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from reproscope.compute.sessions.uncertainty import ratio, upper_p
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.sessions.stats.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.stats.uncertainty import ratio, upper_p
 
 _MIN_SAMPLES = 3
+_ODD_ENOUGH = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class OddSession:
     excess: np.ndarray  # by session: its distance to the others over theirs to each other, − 1
     p: np.ndarray  # by session, allowing for the search over all of them
-    furthest: int
+
+    @property
+    def odd(self) -> np.ndarray:
+        """Which stand out both surely and by enough to matter."""
+        return (self.p <= LEVEL) & (self.excess >= _ODD_ENOUGH)
 
 
-def odd_session(distances: np.ndarray, design: Design, *, resamples: int, seed: int) -> OddSession:
+def odd_session(
+    distances: np.ndarray, whole: Design, used: np.ndarray, *, resamples: int, seed: int
+) -> OddSession:
     """Within each sample, sets a profile's distance to the others against theirs to each other.
 
     A session's score is the sum over samples of (to − among)/(to + among), over its standard
     deviation under shuffles of sessions within samples. p refers it to each shuffle's top score.
     """
-    design.require_repeats()
+    whole.require_repeats()
+    sample = np.unique(whole.sample[used], return_inverse=True)[1]
+    design = Design(sample, whole.session[used], whole.classes[np.unique(whole.sample[used])])
     if (design.repeats >= 3).sum() < _MIN_SAMPLES:
         raise Unanswerable(
             "it takes three sessions to single one out"
-            if design.n_sessions < 3
+            if whole.n_sessions < 3
             else f"fewer than {_MIN_SAMPLES} samples were measured in three sessions"
         )
-    to, among = _own_distances(distances, design)
+    to, among = _own_distances(distances, np.flatnonzero(used), design)
     lean = np.nan_to_num(ratio(to - among, to + among))
     lean -= (np.bincount(design.sample, lean) / design.repeats)[design.sample]
     variance = (np.bincount(design.sample, lean**2) / design.repeats)[design.sample]
-    member = np.eye(design.n_sessions)[design.session]
+    member = np.eye(whole.n_sessions)[design.session]
     scoring = np.nan_to_num(ratio(member, np.sqrt(variance @ member)))
     rng = np.random.default_rng([seed, 2])
     tops = [
@@ -44,7 +54,7 @@ def odd_session(distances: np.ndarray, design: Design, *, resamples: int, seed: 
     null, scores = np.concatenate([[], *tops]), lean @ scoring
     excess = ratio(to @ member, among @ member) - 1
     p = np.array([upper_p(score, null) for score in scores])
-    return OddSession(excess, np.where(to @ member > 0, p, np.nan), int(scores.argmax()))
+    return OddSession(excess, np.where(to @ member > 0, p, np.nan))
 
 
 def session_distances(distances: np.ndarray, design: Design) -> np.ndarray:
@@ -63,10 +73,12 @@ def _own_pairs(design: Design) -> tuple[np.ndarray, ...]:
     return np.nonzero(same)
 
 
-def _own_distances(distances: np.ndarray, design: Design) -> tuple[np.ndarray, np.ndarray]:
+def _own_distances(
+    distances: np.ndarray, rows: np.ndarray, design: Design
+) -> tuple[np.ndarray, np.ndarray]:
     """Each profile's mean distance to its sample's others, and theirs; 0 with under two others."""
     first, second = _own_pairs(design)
-    sums = np.bincount(first, distances[first, second], len(design.sample))
+    sums = np.bincount(first, distances[rows[first], rows[second]], len(design.sample))
     others = design.repeats[design.sample] - 1
     rest = np.bincount(design.sample, sums)[design.sample] - 2 * sums
     among = np.nan_to_num(ratio(np.maximum(rest, 0), others * (others - 1)))

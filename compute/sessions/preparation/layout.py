@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.sessions.classes import session_samples
-from reproscope.compute.sessions.design import NO_CLASS, Design, Unanswerable
-from reproscope.compute.sessions.names import natural_order, positions, session_order
+from reproscope.compute.sessions.preparation.names import natural_order, positions, session_order
+from reproscope.compute.sessions.stats.design import NO_CLASS, Design, Unanswerable
+from reproscope.compute.sessions.stats.splits import session_samples
 from reproscope.data.errors import InputError
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import count, listing

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from reproscope.compute.sessions.options import DISTANCE_NAMES
-from reproscope.compute.sessions.svm import COST
-from reproscope.compute.sessions.verdicts import NOT_ANSWERED, Verdict
+from reproscope.compute.sessions.stats.svm import COST
+from reproscope.compute.sessions.summary.verdicts import NOT_ANSWERED, Verdict
 
 if TYPE_CHECKING:
-    from reproscope.compute.sessions.class_findings import Effort
-    from reproscope.compute.sessions.layout import Layout
+    from reproscope.compute.sessions.findings.classes import Effort
+    from reproscope.compute.sessions.preparation.layout import Layout
     from reproscope.compute.sessions.specification import Sessions
 
 PAPER = (

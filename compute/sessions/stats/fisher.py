@@ -6,9 +6,9 @@ import numpy as np
 
 from reproscope.compute.core.kernel import kernel
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.classes import MIN_PER_CLASS, session_samples
-from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from reproscope.compute.sessions.uncertainty import ratio, two_sided_p
+from reproscope.compute.sessions.stats.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.stats.splits import MIN_PER_CLASS, session_samples
+from reproscope.compute.sessions.stats.uncertainty import ratio, two_sided_p
 
 _TILE = 64
 

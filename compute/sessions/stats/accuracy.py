@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.classes import balancing_weights, held_out, session_samples
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import Design, shuffle_within
-from reproscope.compute.sessions.uncertainty import two_sided_p
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import Design, shuffle_within
+from reproscope.compute.sessions.stats.splits import balancing_weights, held_out, session_samples
+from reproscope.compute.sessions.stats.uncertainty import two_sided_p
 
 
 @dataclass(frozen=True, eq=False)

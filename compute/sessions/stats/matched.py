@@ -19,22 +19,13 @@ from scipy.special import gammaln, stdtr
 from reproscope.compute.core.inference import LEVEL
 from reproscope.compute.core.kernel import kernel
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.design import Design, Unanswerable, batches, shuffle_within
-from reproscope.compute.sessions.uncertainty import margin, ratio, upper_p
+from reproscope.compute.sessions.stats.design import Design, Unanswerable, batches, shuffle_within
+from reproscope.compute.sessions.stats.effect import Effect
+from reproscope.compute.sessions.stats.uncertainty import margin, ratio, upper_p
 
 PAPER_PAIRS = 1000
 _SHUFFLES_PER_TASK = 250
 _SMALLEST_P = 1e-300  # stands in where the t-test's p would round to 0
-
-
-@dataclass(frozen=True)
-class Comparison:
-    effect: float
-    low: float  # 95% jackknife interval over samples
-    high: float
-    p: float  # one-sided, from shuffling labels within blocks
-    paper_p: float  # one-sided paired t-test on 1,000 random pairs
-    too_small: bool  # so few relabellings exist that no data could reach p ≤ 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,24 +40,22 @@ class _Pairs:
 
 def session_noise(
     distances: np.ndarray, design: Design, *, resamples: int, seed: int, runner: Runner
-) -> Comparison:
+) -> Effect:
     """Test 1. The effect is across/within − 1: how much further apart sessions put two samples."""
     pairs = _matched_pairs(distances, design, design.sample, design.session)
     if not distances[pairs.first, pairs.second].any():
         raise Unanswerable("the samples are identical within every session")
     found = _compare(pairs, design, resamples, seed, runner, "Test 1")
-    return replace(
-        found, effect=1 / found.effect - 1, low=1 / found.high - 1, high=1 / found.low - 1
-    )
+    return replace(found, size=1 / found.size - 1, low=1 / found.high - 1, high=1 / found.low - 1)
 
 
 def profile_similarity(
     distances: np.ndarray, design: Design, *, resamples: int, seed: int, runner: Runner
-) -> Comparison:
+) -> Effect:
     """Test 2. The effect is 1 − own/other: how much closer a sample is to itself than to others."""
     pairs = _matched_pairs(distances, design, design.session, design.sample)
     found = _compare(pairs, design, resamples, seed, runner, "Test 2")
-    return replace(found, effect=1 - found.effect, low=1 - found.high, high=1 - found.low)
+    return replace(found, size=1 - found.size, low=1 - found.high, high=1 - found.low)
 
 
 def _matched_pairs(
@@ -87,7 +76,7 @@ def _matched_pairs(
 
 def _compare(
     pairs: _Pairs, design: Design, resamples: int, seed: int, runner: Runner, stage: str
-) -> Comparison:
+) -> Effect:
     """The effect here is the matched over the unmatched mean distance."""
     estimate, left_out = _ratios(pairs, design.sample)
     if np.isnan(estimate):
@@ -95,13 +84,13 @@ def _compare(
     log_orders = gammaln(np.bincount(pairs.block) + 1)
     too_small = bool(log_orders.sum() - log_orders.max() < -np.log(LEVEL))
     if not resamples:
-        return Comparison(estimate, np.nan, np.nan, np.nan, np.nan, too_small)
+        return Effect(estimate, too_small=too_small)
     tasks = [(seed, batch) for batch in batches(resamples, _SHUFFLES_PER_TASK)]
     null = np.concatenate(runner.map(_shuffled_sums, pairs, tasks, stage=stage))
     observed = _matched_sums(pairs, np.arange(len(pairs.block))[None])[0]
     paper_p = _paper_p(pairs, np.random.default_rng(seed))
     low, high = _interval(estimate, left_out)
-    return Comparison(estimate, low, high, upper_p(-observed, -null), paper_p, too_small)
+    return Effect(estimate, low, high, upper_p(-observed, -null), too_small, paper_p)
 
 
 def _ratios(pairs: _Pairs, sample: np.ndarray) -> tuple[float, np.ndarray]:

@@ -8,8 +8,8 @@ from scipy.ndimage import gaussian_filter1d, percentile_filter
 from scipy.signal import find_peaks, peak_widths, savgol_filter
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.design import batches
 from reproscope.compute.sessions.options import SpectrumStep
+from reproscope.compute.sessions.stats.design import batches
 
 _BASELINE_WIDTHS = 2.5  # the baseline's half window, in peak widths
 _NOISE_WIDTHS = 50  # the stretch over which noise is judged

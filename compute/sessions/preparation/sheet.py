@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.sessions.names import unify_sessions
 from reproscope.compute.sessions.options import Columns
+from reproscope.compute.sessions.preparation.names import unify_sessions
 from reproscope.data.content import Load, Matrix, Sheet, load_as
 from reproscope.data.errors import InputError
 from reproscope.data.samples import annotate, find_column, guess_column, unify_labels
@@ -96,6 +97,7 @@ def label_runs(files: Files, columns: Columns, *, keep_qc: bool) -> tuple[pd.Dat
         ],
         columns=["file", "column", "measurement", "sample", "session", "class", "type"],
     )
+    runs["position"] = runs.index
     account: list[str] = []
     if files.sheet:
         runs, account = _from_sheet(runs, files, files.sheet, columns)
@@ -136,17 +138,26 @@ def _from_sheet(
             "session + sample": session + "_" + sample,
         }
         sheet = replace(sheet, table=sheet.table.assign(**both))
-    found = annotate(
-        replace(files.matrices[0], samples=measurements),
-        sheet,
+    join = partial(
+        annotate,
         matrix_name=listing(files.names, 3),
         sheet_name=files.sheet_name,
         noun="measurement",
     )
+    found = join(replace(files.matrices[0], samples=measurements), sheet)
+    if "session" not in chosen and len(found.table) < len(measurements):
+        # The files say all that Tests 1 and 2 need, so a missing row costs only the class.
+        listed = [measurements[column] for column in found.table.index]
+        unlisted = sorted(set(measurements) - set(listed))
+        measurements, found = listed, join(replace(files.matrices[0], samples=listed), sheet)
+        found.account.append(
+            f"{count(len(unlisted), 'sample')} without a row in {files.sheet_name} took part in "
+            f"all that needs no class: {listing(unlisted)}."
+        )
     table = found.table.set_axis([measurements[column] for column in found.table.index])
-    runs = runs[runs["measurement"].isin(table.index)].copy()
+    runs = runs[runs["measurement"].isin(table.index) | ("session" not in chosen)].copy()
     for role, column in chosen.items():
-        runs[role] = runs["measurement"].map(table[column])
+        runs[role] = runs["measurement"].map(table[column]).fillna(runs[role])
     used = [f"{role} from “{column}”" for role, column in chosen.items() if role != "type"]
     return runs, [*found.account, *([f"{files.sheet_name}: {listing(used)}."] if used else [])]
 

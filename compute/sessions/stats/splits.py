@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reproscope.compute.sessions.design import NO_CLASS, Design, Unanswerable
+from reproscope.compute.sessions.stats.design import NO_CLASS, Design, Unanswerable
 
 MIN_PER_CLASS = 3
 FOLDS = 3

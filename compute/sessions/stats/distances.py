@@ -4,9 +4,9 @@ import numpy as np
 
 from reproscope.compute.core.kernel import kernel
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.design import batches
 from reproscope.compute.sessions.options import Distance
-from reproscope.compute.sessions.uncertainty import column_means, ratio
+from reproscope.compute.sessions.stats.design import batches
+from reproscope.compute.sessions.stats.uncertainty import column_means, ratio
 
 _ROWS = 64  # with _FEATURES, a tile that stays in the second-level cache
 _FEATURES = 1024

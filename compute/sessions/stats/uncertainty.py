@@ -19,6 +19,11 @@ def two_sided_p(observed: float, null: np.ndarray) -> float:
     return float(np.minimum(1, 2 * min(upper_p(observed, null), upper_p(-observed, -null))))
 
 
+def either_p(one: float, other: float) -> float:
+    """Simes's p for the hypothesis that neither of two related effects exists."""
+    return min(2 * min(one, other), max(one, other))
+
+
 def margin(variance: float, freedom: int) -> float:
     """Half the width of Student's 95% interval."""
     return float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance))

@@ -5,18 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.classes import balancing_weights, held_out, session_samples
-from reproscope.compute.sessions.classifier import Classifier
-from reproscope.compute.sessions.design import Design, draw_mixes, shuffle_within
-from reproscope.compute.sessions.uncertainty import margin, two_sided_p
-
-
-@dataclass(frozen=True)
-class Loss:
-    effect: float  # ideal minus mixed balanced accuracy
-    low: float
-    high: float
-    p: float
+from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.design import Design, draw_mixes, shuffle_within, too_few
+from reproscope.compute.sessions.stats.effect import Effect
+from reproscope.compute.sessions.stats.splits import balancing_weights, held_out, session_samples
+from reproscope.compute.sessions.stats.uncertainty import margin, two_sided_p
 
 
 @dataclass(frozen=True)
@@ -27,7 +20,7 @@ class Target:
     mixed: float
     ideal_balanced: float
     mixed_balanced: float
-    loss: Loss
+    loss: Effect  # ideal minus mixed balanced accuracy
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +41,7 @@ def generalisation(
     resamples: int,
     seed: int,
     runner: Runner,
-) -> tuple[Loss, list[Target]]:
+) -> tuple[Effect, list[Target]]:
     """The mean loss over target sessions, and each target's own.
 
     Both arms train on the same samples and are tested on the same profiles of the target session:
@@ -107,7 +100,7 @@ def _split(plan: _Plan, task: tuple[int, np.ndarray, int, np.ndarray]) -> np.nda
 
 def _loss(
     by_sample: np.ndarray, weight: np.ndarray, classes: np.ndarray, relabelled: np.ndarray
-) -> Loss:
+) -> Effect:
     """The spread over tested samples misses that the same samples also train the models.
 
     Without a session effect, what it misses is about half the relabellings' variance. Where every
@@ -115,10 +108,11 @@ def _loss(
     """
     effect, observed, null = float(by_sample @ weight), relabelled[0], relabelled[1:]
     if not len(null):
-        return Loss(effect, np.nan, np.nan, np.nan)
+        return Effect(effect)
     sizes = np.bincount(classes)[classes]
     means = (np.bincount(classes, weight * by_sample) / np.bincount(classes, weight))[classes]
     variance = ((weight * (by_sample - means)) ** 2 * sizes / (sizes - 1)).sum()
     variance = max(variance + null.var() / 2, null.var(), 0.5 / len(classes) ** 2)
     half = margin(variance, len(classes) - 2)
-    return Loss(effect, max(effect - half, -1), min(effect + half, 1), two_sided_p(observed, null))
+    low, high = max(effect - half, -1), min(effect + half, 1)
+    return Effect(effect, low, high, two_sided_p(observed, null), too_few(len(null)))

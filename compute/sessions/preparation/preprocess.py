@@ -7,8 +7,8 @@ import numpy as np
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.counts import are_counts
 from reproscope.compute.sessions.options import STEP_NAMES, Preprocessing
-from reproscope.compute.sessions.runs import Runs
-from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions.preparation.runs import Runs
+from reproscope.compute.sessions.stats.uncertainty import ratio
 from reproscope.data.errors import InputError
 from reproscope.data.wording import count, listing
 
@@ -141,7 +141,7 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
 
 
 def _spectra(runs: Runs, options: Preprocessing, runner: Runner) -> Processed:
-    from reproscope.compute.sessions import (
+    from reproscope.compute.sessions.stats import (
         spectra,  # pybaselines and scipy.signal are slow to import
     )
 

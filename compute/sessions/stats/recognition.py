@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reproscope.compute.sessions.design import Design
+from reproscope.compute.sessions.stats.design import Design
 
 
 def recognition(distances: np.ndarray, design: Design) -> tuple[float, float]:

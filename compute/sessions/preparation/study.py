@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from reproscope.compute.sessions.distances import comparable_features
-from reproscope.compute.sessions.layout import Layout
-from reproscope.compute.sessions.preprocess import Processed
-from reproscope.compute.sessions.runs import Runs
-from reproscope.compute.sessions.uncertainty import ratio
+from reproscope.compute.sessions.preparation.layout import Layout
+from reproscope.compute.sessions.preparation.preprocess import Processed
+from reproscope.compute.sessions.preparation.runs import Runs
+from reproscope.compute.sessions.stats.distances import comparable_features
+from reproscope.compute.sessions.stats.uncertainty import ratio
 from reproscope.data.errors import InputError
 from reproscope.data.wording import count
 
@@ -24,6 +25,7 @@ class Study:
     run_names: list[str]
     run_sessions: list[str]
     run_samples: list[str]
+    run_table: pd.DataFrame
     features: list[str]
     axis: np.ndarray | None
     account: list[str]
@@ -74,6 +76,7 @@ def assemble(runs: Runs, processed: Processed, layout: Layout) -> Study:
         run_names=runs.table["measurement"].tolist(),
         run_sessions=runs.table["session"].tolist(),
         run_samples=runs.table["sample"].tolist(),
+        run_table=runs.table,
         features=[runs.features[column] for column in columns],
         axis=None if runs.axis is None else runs.axis[columns],
         account=account,

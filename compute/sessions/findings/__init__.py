@@ -1,0 +1,1 @@
+"""Runs the statistics on a study, and lays out what they find as named tables."""

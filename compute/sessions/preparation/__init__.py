@@ -1,0 +1,1 @@
+"""The steps from files to preprocessed profiles with a design."""

@@ -1,0 +1,1 @@
+"""The statistics of Sessions: arrays in, arrays out."""

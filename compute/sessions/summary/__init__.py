@@ -1,0 +1,1 @@
+"""All the wording of a sessions result."""
