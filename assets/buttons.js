@@ -33,7 +33,8 @@
       dialog.showModal();
     },
     "[data-action]"(button) {
-      const data = { action: button.dataset.action, query: location.search, serial: Date.now() };
+      const section = button.closest(".section")?.dataset.name;
+      const data = { ...button.dataset, section, query: location.search, serial: Date.now() };
       dash_clientside.set_props("pressed", { data });
     },
   };

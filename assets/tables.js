@@ -1,6 +1,7 @@
 // Keeps each table's chosen row, search and order in step with the address.
 (() => {
   const grids = new Map(); // the grid's API: its context
+  const lastChosen = new WeakMap();
   const selectable = (context) => Object.keys(context.select).length > 0;
 
   function follow(api, context) {
@@ -23,7 +24,12 @@
       api.applyColumnState({ state, defaultState: { sort: null } });
     }
     // Setting a row's data again has its classes worked out again, and keeps the keyboard's place.
-    if (selectable(context)) api.getRenderedNodes().forEach((row) => row.updateData(row.data));
+    if (!selectable(context)) return;
+    api.getRenderedNodes().forEach((row) => row.updateData(row.data));
+    const chosen = JSON.stringify(Object.keys(context.select).map((name) => view[name]));
+    const wanted = { ...context.chosen, ...view };
+    if (chosen !== lastChosen.get(api)) api.ensureNodeVisible((row) => isChosen(row.data, context, wanted));
+    lastChosen.set(api, chosen);
   }
 
   function orderOf(api) {
@@ -40,7 +46,10 @@
   function isChosenRow({ api, data, context }) {
     if (!grids.has(api)) setTimeout(followAll);
     grids.set(api, context);
-    const view = { ...context.chosen, ...reproscope.view() };
+    return isChosen(data, context);
+  }
+
+  function isChosen(data, context, view = { ...context.chosen, ...reproscope.view() }) {
     const matches = ([name, field]) => String(data[field]) === view[name];
     return selectable(context) && Object.entries(context.select).every(matches);
   }
@@ -48,13 +57,17 @@
   function chooseRow({ data, context, event }) {
     if (!selectable(context)) return;
     const changes = Object.entries(context.select).map(([name, field]) => [name, data[field]]);
-    reproscope.setView(Object.fromEntries(changes));
-    reproscope.reveal(changes[0][0], event.target);
+    reproscope.choose(Object.fromEntries(changes), event.target);
   }
 
   const handlers = {
     cellClicked: chooseRow,
-    cellKeyDown: (params) => params.event.key === "Enter" && chooseRow(params),
+    cellKeyDown({ api, context, event }) {
+      // The grid has moved the focus by now. An arrow chooses only where the detail is in view.
+      const isStep = ["ArrowUp", "ArrowDown"].includes(event.key) && event.target.closest(".split");
+      const row = api.getDisplayedRowAtIndex(api.getFocusedCell()?.rowIndex);
+      if (row && (isStep || event.key === "Enter")) chooseRow({ data: row.data, context, event });
+    },
     sortChanged({ api, context, source }) {
       if (source !== "uiColumnSorted") return;
       reproscope.setView({ [`${context.name}.sort`]: orderOf(api) }, { replace: true });

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from reproscope.compute.core.specification import Context, Specification
 from reproscope.compute.export import MANIFEST, Exported, result_json
 from reproscope.data.errors import InputError
 from reproscope.data.result import Result
-from reproscope.data.spreadsheet import to_csv
+from reproscope.data.spreadsheet import csv_parts
 
 
 def compute(
@@ -52,30 +52,37 @@ def save(
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
     shown = laid_out(specification.kind, result, view)
-    files = {f"{name}.csv": to_csv(table) for name, table in tables_of(result, shown).items()}
+    files: dict[str, Iterable[bytes]] = {
+        f"{name}.csv": csv_parts(table) for name, table in tables_of(result, shown).items()
+    }
     paths = {}
     for digest, path in inputs.paths.items():
         if inputs.is_temporary(path):  # a table in memory, which a replay could not find
-            files[f"input-{digest[:12]}"] = path.read_bytes()
+            files[f"input-{digest[:12]}"] = _parts_of(path)
             path = out / f"input-{digest[:12]}"
         paths[digest] = _relative(path, out)
     files["result.json"] = result_json(result, specification.model_dump(mode="json"), title, note)
-    files[MANIFEST] = Exported(specification, title, note, result.versions, paths).json()
-    files["report.html"] = report(specification.kind, result, title, note, shown).encode()
+    files[MANIFEST] = [Exported(specification, title, note, result.versions, paths).json()]
+    files["report.html"] = [report(specification.kind, result, title, note, shown).encode()]
     given = {path.resolve() for path in (*inputs.paths.values(), *inputs.named)}
     if clashes := [name for name in files if (out / name).resolve() in given]:
         raise InputError(f"{out / clashes[0]} is an input and would be overwritten. Change --out.")
     _replace_together(out, files)
 
 
-def _replace_together(folder: Path, files: dict[str, bytes]) -> None:
+def _parts_of(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(2**20), b"")
+
+
+def _replace_together(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
     """None is replaced until all are written, so a full disk leaves the previous run whole."""
     with tempfile.TemporaryDirectory(prefix=".reproscope-", dir=folder) as staging:
         for name, content in files.items():
             if (folder / name).is_dir():
                 raise InputError(f"{folder / name} is a folder. Move it, or change --out.")
             with Path(staging, name).open("wb") as file:
-                file.write(content)
+                file.writelines(content)
                 file.flush()
                 os.fsync(file.fileno())
             with suppress(FileNotFoundError):  # a file that was made private stays so

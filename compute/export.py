@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from reproscope.data.errors import InputError, explain
 from reproscope.data.reading.limits import MAX_UPLOAD_BYTES
 from reproscope.data.result import Result
 from reproscope.data.source import Source
+from reproscope.data.spreadsheet import in_parts
 from reproscope.data.store.links import MAX_NOTE
 from reproscope.data.store.uploads import Uploads
 from reproscope.data.versions import FORMAT
@@ -60,8 +62,10 @@ class _Manifest(BaseModel):
     paths: dict[str, str] = {}
 
 
-def result_json(result: Result, specification: Mapping[str, Any], title: str, note: str) -> bytes:
-    """The JSON twin: everything but the arrays, which can hold the input data."""
+def result_json(
+    result: Result, specification: Mapping[str, Any], title: str, note: str
+) -> Iterator[bytes]:
+    """The JSON twin, in parts: everything but the arrays, which can hold the input data."""
     fields = {
         "title": title,
         "note": note,
@@ -71,10 +75,16 @@ def result_json(result: Result, specification: Mapping[str, Any], title: str, no
         "methods": result.methods,
         "versions": result.versions,
         "specification": specification,
-        "tables": {name: table.to_dict("records") for name, table in result.tables.items()},
     }
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-    return orjson.dumps(fields, option=options, default=lambda _missing: None)
+    spelled = partial(orjson.dumps, option=options, default=lambda _missing: None)
+    yield spelled(fields)[:-1] + b',"tables":{'
+    for place, (name, table) in enumerate(result.tables.items()):
+        yield b"," * bool(place) + spelled(name) + b":["
+        for part, rows in enumerate(in_parts(table)):
+            yield b"," * bool(part) + spelled(rows.to_dict("records"))[1:-1]
+        yield b"]"
+    yield b"}}"
 
 
 def write_archive(file: IO[bytes], exported: Exported, uploads: Uploads) -> None:

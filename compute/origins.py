@@ -5,11 +5,11 @@ from typing import Any
 
 from reproscope.compute.core.specification import Specification
 from reproscope.compute.migrations import has_settings, specification_of
+from reproscope.compute.titles import distinct_title
 from reproscope.data.source import Source
 from reproscope.data.store import Store
-from reproscope.data.store.links import MAX_TITLE, Link, Origin
+from reproscope.data.store.links import Link, Origin
 from reproscope.data.store.uploads import Upload, Uploads, most_like
-from reproscope.data.wording import shorten
 
 _SET_BY_FORMS = ("kind", "score_column")
 
@@ -24,7 +24,7 @@ class Reopened:
 def link_to(specification: Specification, store: Store, **labels: Any) -> Link:
     """A new one, which records the uploads that it was made from."""
     listed = store.uploads.all()
-    labels["title"] = shorten(labels.get("title") or specification.title(), MAX_TITLE)
+    labels["title"] = distinct_title(labels.get("title"), specification, store.links.all())
     labels["origins"] = {
         source.digest(): Origin(upload=upload.id, options=upload.options)
         for source in specification.sources()
@@ -38,7 +38,8 @@ def inputs_of(link: Link) -> list[Source]:
     return specification_of(link).sources() if has_settings(link) else []
 
 
-def reopened(link: Link, uploads: Uploads) -> Reopened:
+def reopened(link: Link, specification: Specification, uploads: Uploads) -> Reopened:
+    """`specification` is the link's, or one made from it."""
     upload_ids: dict[Source, str] = {}
     corrected: dict[str, None] = {}
 
@@ -60,7 +61,7 @@ def reopened(link: Link, uploads: Uploads) -> Reopened:
             corrected[upload.name] = None
         return now
 
-    return Reopened(specification_of(link).with_sources(as_now), upload_ids, list(corrected))
+    return Reopened(specification.with_sources(as_now), upload_ids, list(corrected))
 
 
 def results_from(upload: Upload, store: Store) -> list[Link]:

@@ -38,6 +38,7 @@ class Status:
     stage: Stage | None  # what there is to show
     message: str = ""
     fraction: float | None = None
+    seconds_left: float | None = None  # of the present step
 
 
 class Workspace:
@@ -159,8 +160,8 @@ class Workspace:
             return Status("failed", stage, job.error)
         if (ahead := self._queue.jobs_ahead(job)) is not None:
             return Status("running", stage, f"Waiting for its turn, {count(ahead, 'job')} ahead")
-        step, done, total = self.cache.get(f"progress:{link.key}") or ("Working", 0, 0)
-        return Status("running", stage, step, done / total if total else None)
+        step, done, total, left = self.cache.get(f"progress:{link.key}") or ("Working", 0, 0, None)
+        return Status("running", stage, step, done / total if total else None, left)
 
     def cancel(self, link: Link) -> None:
         self._queue.cancel(link.key, link.id)

@@ -148,13 +148,13 @@ class Item:
 
 @dataclass(frozen=True)
 class Section:
-    """Drawn again whenever a view parameter in `uses` changes, and given only those."""
+    """A tab. Drawn again whenever a view parameter in `uses` changes, and given only those."""
 
     name: str
     title: str
     build: Callable[[View], Sequence[Block]]
     uses: tuple[str, ...] = ()
-    folded: bool = False  # shown on demand
+    folded: bool = False  # about the method: its tab stands apart
     detail: Section | None = None  # stands beside it, and shows the item that is chosen in it
     items: Callable[[], Iterable[Item]] = tuple  # of a detail: all that it can show, the best first
 

@@ -3,42 +3,59 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Mapping
-from typing import IO
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
 
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, Response, abort, jsonify, request, send_file
 
 from reproscope.components.catalogue import EXAMPLES
-from reproscope.components.core.blocks import Table
-from reproscope.components.outline import REVISION, outline
+from reproscope.components.core.blocks import Download, Table
+from reproscope.components.outline import REVISION, find_block, find_items, outline, tabs
 from reproscope.components.report import laid_out, report
-from reproscope.components.web.site import workspace
+from reproscope.components.web.site import site, workspace
 from reproscope.compute.core.specification import method_version_of
 from reproscope.compute.export import Exported, result_json, write_archive
 from reproscope.compute.migrations import is_revised, specification_of
 from reproscope.data.result import Result
-from reproscope.data.spreadsheet import to_csv
+from reproscope.data.spreadsheet import csv_parts
 from reproscope.data.store.links import Link
 from reproscope.data.versions import current_versions
 
 routes = Blueprint("downloads", __name__)
-PUBLIC = {f"downloads.{name}" for name in ("table", "tables", "twin", "html_report", "analysis")}
+PUBLIC = {
+    f"downloads.{name}" for name in ("table", "tables", "items", "twin", "html_report", "analysis")
+}
+_MOST_FOUND, _MOST_STEPPED = 30, 5000
 
 
 @routes.get("/r/<token>/tables/<section>/<name>.csv")
 def table(token: str, section: str, name: str) -> Response:
     found, result = _result(token)
-    for candidate in outline(found.specification["kind"], result):
-        for block in candidate.blocks(request.args) if candidate.name == section else []:
-            if isinstance(block, Table) and block.name == name:
-                return _attachment(to_csv(block.frame), f"{name}.csv")
-    return abort(404)
+    place = outline(found.specification["kind"], result), section, request.args
+    if shown := find_block(*place, Table, name):
+        frame = shown.frame
+    elif site().access.has_key() and (offered := find_block(*place, Download, name)):
+        frame = offered.frame()
+    else:
+        abort(404)
+    response = Response(csv_parts(frame), mimetype="text/csv")
+    response.headers.set("Content-Disposition", "attachment", filename=f"{name}.csv")
+    return response
 
 
 @routes.get("/r/<token>/tables.zip")
 def tables(token: str) -> Response:
-    files = {f"{name}.csv": to_csv(frame) for name, frame in _result(token)[1].tables.items()}
+    files = {f"{name}.csv": csv_parts(frame) for name, frame in _result(token)[1].tables.items()}
     return _attachment(_zipped(files), "tables.zip")
+
+
+@routes.get("/r/<token>/items.json")
+def items(token: str) -> Response:
+    """Those that `find` matches, or else those of one `tab`, in order."""
+    found, result = _result(token)
+    shown, query = tabs(found.specification["kind"], result), request.args.get("find", "")
+    wanted = [tab for tab in shown if query or tab.name == request.args.get("tab")]
+    return jsonify(find_items(wanted, query, _MOST_FOUND if query else _MOST_STEPPED))
 
 
 @routes.get("/r/<token>.json")
@@ -79,7 +96,8 @@ def analysis_with_inputs(token: str) -> Response:
 def templates(slug: str) -> Response:
     if slug not in EXAMPLES:
         abort(404)
-    return _attachment(_zipped(workspace().example_files(EXAMPLES[slug])), f"{slug}.zip")
+    files = workspace().example_files(EXAMPLES[slug])
+    return _attachment(_zipped({name: [content] for name, content in files.items()}), f"{slug}.zip")
 
 
 def _result(token: str) -> tuple[Link, Result]:
@@ -109,9 +127,12 @@ def _attachment(content: bytes | IO[bytes], name: str) -> Response:
     return response
 
 
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
+def _zipped(files: Mapping[str, Iterable[bytes]]) -> IO[bytes]:
+    """In memory while it is small, so that a full disk does not stop it."""
+    file: Any = tempfile.SpooledTemporaryFile(2**25)  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, parts in files.items():
+            with archive.open(name, "w") as member:
+                member.writelines(parts)
+    file.seek(0)
+    return file

@@ -126,7 +126,7 @@ def register(app: Dash) -> None:
         try:
             shown, hint = draw(workspace().preview(parse(specification))), ""
         except InputError as error:
-            shown, hint = [Text(str(error), "error")], shorten(str(error), 160)
+            shown, hint = [Text(str(error), "error")], shorten(str(error), 300)
         return (
             html.Section([html.H2("What was understood"), render.blocks(shown)]),
             bool(hint),

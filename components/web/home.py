@@ -40,9 +40,9 @@ def _card(analysis: Page) -> html.Section:
     return html.Section(
         [
             html.Img(src=href(f"/assets/{analysis.kind}.svg"), alt=""),
-            html.H2(analysis.name),
-            html.P(analysis.question),
-            link("Use your own data", f"/{analysis.kind}", "button primary"),
+            html.H2(analysis.question),
+            html.P([html.Strong("You have "), analysis.needs]),
+            link(f"Start {analysis.name}", f"/{analysis.kind}", "button primary"),
             html.Div([html.H3("Open an example"), html.Ul(examples, className="examples")]),
             html.Div(more, className="row"),
         ],

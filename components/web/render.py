@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import dash_ag_grid as dag
@@ -13,30 +13,39 @@ from dash import dcc, html
 
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import (
+    Action,
     Block,
     Bullets,
     Choice,
     Column,
     Copyable,
+    Download,
     Figure,
     Stats,
     Table,
     Text,
 )
-from reproscope.components.web.widgets import aria, copy_button, data
+from reproscope.components.web.widgets import action_button, aria, copy_button, data
 
-_ROW_PIXELS = 36
-_MOST_ROWS_IN_VIEW = 12
+_ROW_PIXELS = 32
+_MOST_ROWS_IN_VIEW = 11
 _MOST_SEGMENTS = 5
 _TABLE_EVENTS = ("cellClicked", "cellKeyDown", "sortChanged")
 
 
-def blocks(items: Sequence[Block], csv_folder: str | None = None) -> html.Div:
-    """`csv_folder` is the address under which the tables download."""
-    return html.Div([block(item, csv_folder) for item in items], className="blocks")
+@dataclass(frozen=True)
+class Place:
+    """Where in a result the blocks stand, and for whom."""
+
+    tables: str  # the address under which they download
+    has_key: bool
 
 
-def block(item: Block, csv_folder: str | None = None) -> Any:
+def blocks(items: Sequence[Block], place: Place | None = None) -> html.Div:
+    return html.Div([block(item, place) for item in items], className="blocks")
+
+
+def block(item: Block, place: Place | None = None) -> Any:
     match item:
         case Text(text, "heading"):
             return html.H3(text, className="subject")
@@ -53,12 +62,21 @@ def block(item: Block, csv_folder: str | None = None) -> Any:
         case Figure():
             return _figure(item)
         case Table():
-            return _table(item, csv_folder)
+            return _table(item, place)
         case Choice():
             return _choice(item)
         case Copyable(title, text):
             body = html.Pre(text, tabIndex=0)
             return _card(title, [copy_button("Copy", text=text)], body, "", wide=True)
+        case Download(name, label) if place and place.has_key:
+            return _csv_link(label, name, place)
+        case Action(name, label) if place and place.has_key:
+            return action_button(label, "derive", name=name)
+
+
+def _csv_link(label: str, name: str, place: Place, style: str = "") -> html.A:
+    address = f"{place.tables}/{name}.csv"
+    return html.A(label, href=address, download="", className=f"button with-view {style}")
 
 
 def _card(title: str, tools: list[Any], body: Any, caption: str, *, wide: bool) -> html.Figure:
@@ -89,7 +107,7 @@ def _figure(item: Figure) -> html.Figure:
     return _card(item.title, tools, body, item.caption, wide=item.wide)
 
 
-def _table(item: Table, csv_folder: str | None) -> html.Figure:
+def _table(item: Table, place: Place | None) -> html.Figure:
     if item.most_rows and len(item.frame) > item.most_rows:
         cut = f" The first {item.most_rows:,} are listed; the CSV has all {len(item.frame):,}."
         item = replace(item, frame=item.frame.head(item.most_rows), caption=item.caption + cut)
@@ -134,9 +152,8 @@ def _table(item: Table, csv_folder: str | None) -> html.Figure:
                 **aria(label=f"Search “{item.title}”"),
             )
         )
-    if csv_folder:
-        address = f"{csv_folder}/{item.name}.csv"
-        tools.append(html.A("CSV", href=address, download="", className="button small with-view"))
+    if place:
+        tools.append(_csv_link("CSV", item.name, place, "small"))
     return _card(item.title, tools, grid, item.caption, wide=item.wide)
 
 

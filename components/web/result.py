@@ -1,6 +1,7 @@
 """A result's page. Whoever has the link may see it, so nothing here changes or lists anything."""
 
 import json
+import math
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -20,8 +21,8 @@ from dash import (
 
 from reproscope.components.catalogue import PAGES
 from reproscope.components.core.blocks import Section
-from reproscope.components.outline import REVISION, outline, summary
-from reproscope.components.web import drawn, render, result_actions
+from reproscope.components.outline import REVISION, outline, tabs
+from reproscope.components.web import drawn, explorer, render, result_actions
 from reproscope.components.web.site import href, link, required_link, site, workspace
 from reproscope.components.web.widgets import action_button, aria, data, empty_state, poll
 from reproscope.compute.migrations import has_settings, is_revised
@@ -49,20 +50,16 @@ def page(token: str, view: dict[str, str]) -> Any:
         poll("poll", 120) if status.state == "running" else None,
         html.Div(
             [
-                html.Div(
-                    [
-                        html.P(
-                            f"{PAGES[found.specification['kind']].name} · {found.created[:10]}",
-                            className="note",
-                        ),
-                        html.H1(found.title),
-                    ]
+                html.H1(found.title),
+                html.P(
+                    f"{PAGES[found.specification['kind']].name} · {found.created[:10]}",
+                    className="note",
                 ),
                 result_actions.toolbar(found),
             ],
             className="result-head",
         ),
-        html.P(found.note, className="caveat") if found.note else None,
+        html.P(found.note, className="caveat brief") if found.note else None,
         _revision(found) if status.stage else None,
         html.Div(_status(status), id="status"),
         html.Div(
@@ -87,6 +84,13 @@ def _revision(found: Link) -> html.Div | None:
     return html.Div([html.Span(REVISION), button], className="status warning", role="note")
 
 
+def time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    rounded = f"{seconds / 60:.0f} min" if seconds > 90 else f"{5 * math.ceil(seconds / 5)} s"
+    return f"About {rounded} left in this step"
+
+
 def _status(status: Status) -> html.Div | None:
     if status.state == "done":
         return None
@@ -98,7 +102,8 @@ def _status(status: Status) -> html.Div | None:
             max="1",
             **aria(label="Progress"),
         )
-        return html.Div([html.Span(f"{status.message}…"), bar, button], className="status")
+        left = html.Span(time_left(status.seconds_left), className="note")
+        return html.Div([html.Span(f"{status.message}…"), bar, left, button], className="status")
     text = status.message or "This run was cancelled or interrupted before it finished."
     if status.stage:
         text += " Its estimates are shown below, without their uncertainty."
@@ -106,29 +111,32 @@ def _status(status: Status) -> html.Div | None:
     return html.Div([html.Span(text), button], className=f"status {tone}", role="alert")
 
 
-def _body(found: Link, view: dict[str, str], *, whole: bool = False) -> Any:
-    """Unless `whole`, it comes with its first section drawn, and sections.js asks for the rest."""
+def _body(found: Link, view: dict[str, str]) -> Any:
+    """It comes with one tab drawn, and sections.js asks for the others when they are opened."""
     result = workspace().result(found)
     if result is None:
-        return (
-            dmc.Skeleton(h=320, animate=False)
-            if workspace().status(found).state == "running"
-            else None
+        is_running = workspace().status(found).state == "running"
+        return dmc.Skeleton(h=320, animate=False) if is_running else None
+    shown = tabs(found.specification["kind"], result)
+    current = next((tab for tab in shown if tab.name == view.get("tab")), shown[0])
+    panels = [
+        explorer.panel(
+            tab,
+            [_section(found, result, p, view, tab is current) for p in (tab, tab.detail) if p],
+            tab is current,
         )
-    return [
-        html.Div(render.blocks(summary(result)), className="summary"),
-        *(
-            _section(found, result, section, view, not section.folded and (whole or n == 0))
-            for n, section in enumerate(outline(found.specification["kind"], result))
-        ),
+        for tab in shown
     ]
+    items = href(f"/r/{found.id}/items.json")
+    return [explorer.verdict(result.summary), explorer.bar(shown, current, items), *panels]
 
 
 def _section(
     found: Link, result: Result, section: Section, view: dict[str, str], is_drawn: bool
-) -> Any:
+) -> html.Section:
     used = {key: view.get(key) for key in section.uses}
     parts = [
+        html.H2(section.title, className="unseen"),
         dcc.Store({"section": section.name, "part": "view"}),
         html.Div(
             _content(found, result, section, used) if is_drawn else None,
@@ -137,17 +145,13 @@ def _section(
     ]
     shown = json.dumps(list(used.values())) if is_drawn else "null"
     marks = data(name=section.name, uses=" ".join(section.uses), shown=shown)
-    if section.folded:
-        return html.Details(
-            [html.Summary(section.title), *parts], className="fold section", **marks
-        )
-    return html.Section([html.H2(section.title), *parts], className="section", **marks)
+    return html.Section(parts, className="section", tabIndex=0, **marks)
 
 
 def _content(found: Link, result: Result, section: Section, view: dict[str, Any]) -> Any:
-    tables = href(f"/r/{found.id}/tables/{section.name}")
-    key = tables, repr([view.get(name) for name in section.uses])
-    return drawn.once(result, key, lambda: render.blocks(section.blocks(view), tables))
+    place = render.Place(href(f"/r/{found.id}/tables/{section.name}"), site().access.has_key())
+    key = place, repr([view.get(name) for name in section.uses])
+    return drawn.once(result, key, lambda: render.blocks(section.blocks(view), place))
 
 
 def register(app: Dash) -> None:
@@ -202,7 +206,6 @@ def register(app: Dash) -> None:
         State("view", "data"),
         prevent_initial_call=True,
     )
-    def show_next_stage(stages: list[str | None], token: str, view: dict[str, str] | None) -> Any:
-        # Whole if it replaces the estimates, so that the page keeps its length under the reader.
+    def show_next_stage(_stages: list[str | None], token: str, view: dict[str, str] | None) -> Any:
         # Afresh: grids and plots that are updated in place keep something of their old selves.
-        return remount(html.Div(_body(required_link(token), view or {}, whole=any(stages[:-1]))))
+        return remount(html.Div(_body(required_link(token), view or {})))

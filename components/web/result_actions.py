@@ -1,12 +1,15 @@
 """Sharing, downloading and managing one result."""
 
 from typing import Any
+from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, State, dcc, html, set_props
 
 from reproscope.components.catalogue import PAGES
+from reproscope.components.core.blocks import Action
 from reproscope.components.core.form import option_answers
+from reproscope.components.outline import find_block, outline
 from reproscope.components.web.forms import open_form
 from reproscope.components.web.site import (
     download,
@@ -18,7 +21,10 @@ from reproscope.components.web.site import (
     workspace,
 )
 from reproscope.components.web.widgets import action_button, data, dialog, dialog_button
+from reproscope.compute.core.specification import Specification
+from reproscope.compute.migrations import specification_of
 from reproscope.compute.origins import inputs_of, reopened
+from reproscope.data.errors import InputError
 from reproscope.data.source import Source
 from reproscope.data.store.links import MAX_NOTE, MAX_TITLE, Link
 from reproscope.data.wording import listing
@@ -144,9 +150,22 @@ def _deleted_inputs(found: Link) -> str:
     return f"No longer in the library: {listing(gone)}." if gone else ""
 
 
-def _change_settings(found: Link, drafts: Any) -> None:
-    """Opens the form as it was filled in."""
-    now = reopened(found, workspace().store.uploads)
+def _derive(found: Link, pressed: dict[str, str], drafts: Any) -> None:
+    """Does what an `Action` among the result's blocks says."""
+    result, view = workspace().result(found), dict(parse_qsl(pressed["query"].removeprefix("?")))
+    sections = outline(found.specification["kind"], result) if result else []
+    action = find_block(sections, pressed["section"], view, Action, pressed["name"])
+    if action is None:
+        raise InputError("The result has changed since this page was drawn. Reload it.")
+    changed = action.change(specification_of(found))
+    if action.opens_form:
+        return _open_settings(found, changed, drafts)
+    return go(f"/r/{workspace().start(changed, title=found.title, note=found.note).id}")
+
+
+def _open_settings(found: Link, specification: Specification, drafts: Any) -> None:
+    """Opens the form as it would have been filled in."""
+    now = reopened(found, specification, workspace().store.uploads)
 
     def as_answer(value: Any) -> Any:
         if isinstance(value, Source):
@@ -202,7 +221,9 @@ def register(app: Dash) -> None:
             case "cancel":
                 return workspace().cancel(found)
             case "copy":
-                return _change_settings(found, drafts)
+                return _open_settings(found, specification_of(found), drafts)
+            case "derive":
+                return _derive(found, pressed, drafts)
             case "delete":
                 workspace().delete(found)
                 return go("/results", replace=True)

@@ -21,6 +21,7 @@ from reproscope.data.source import Source
 from reproscope.data.store import Store
 
 _REPORT_EVERY_SECONDS = 0.2
+_SECONDS_TO_JUDGE_PACE = 2
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,15 @@ def _context(settings: Settings, progress: Progress) -> Iterator[Context]:
 
 
 def _reporter(cache: Cache, key: str) -> Progress:
-    last = 0.0
+    last = begun = 0.0
 
     def report(stage: str, done: int, total: int) -> None:
-        nonlocal last
+        nonlocal last, begun
         if done == 0 or time.monotonic() - last > _REPORT_EVERY_SECONDS:
             last = time.monotonic()
-            cache.set(f"progress:{key}", [stage, done, total])
+            begun = begun if done else last
+            is_known = done and last - begun > _SECONDS_TO_JUDGE_PACE
+            left = (last - begun) * (total - done) / done if is_known else None
+            cache.set(f"progress:{key}", [stage, done, total, left])
 
     return report

@@ -36,7 +36,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, server, screen):
         if page.examples:
             visitor.open(f"/example/{page.examples[0].slug}")
             visitor.finished()
-            found += faults(visitor)
+            found += [fault for _ in visitor.every_tab() for fault in faults(visitor)]
             visitor.click("Change settings")
             visitor.page.locator("#run:enabled").wait_for()
         else:

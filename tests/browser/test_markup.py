@@ -9,11 +9,13 @@ from tests.caller import Caller
 from tests.studies import TITLE, Study
 
 
-def assert_shown_as_text(page):
-    figures = page.locator("figure .plot")
-    expect(figures.locator(".js-plotly-plot:has(.main-svg)")).to_have_count(figures.count())
+def assert_shown_as_text(visitor):
+    page = visitor.page
+    for _ in visitor.every_tab():
+        figures = page.locator(".panel:not([hidden]) .plot")
+        expect(figures.locator(".js-plotly-plot:has(.main-svg)")).to_have_count(figures.count())
+        assert "&lt;" not in page.locator("main").inner_text()
     assert page.locator("em, img[src=x], .js-plotly-plot [style*='italic']").count() == 0
-    assert "&lt;" not in page.locator("main").inner_text()
     expect(page.locator("h1")).to_have_text(TITLE)
 
 
@@ -38,14 +40,15 @@ def show(visitor, kind):
 def test_in_the_page_and_in_the_report_offline(visitor, visit, kind, tmp_path):
     page = show(visitor, kind)
     visitor.finished()
-    assert_shown_as_text(page)
+    assert_shown_as_text(visitor)
     visitor.click("Download")
     report = visitor.download(page.get_by_role("link", name="Report (HTML)"))
     visitor.click("Close")
 
     address = report.rename(tmp_path / "report.html").as_uri()
-    offline = visit(address, offline=True).open(address)
-    assert_shown_as_text(offline)
+    reader = visit(address, offline=True)
+    offline = reader.open(address)
+    assert_shown_as_text(reader)
     assert offline.title() == TITLE
     assert offline.locator(".summary").inner_text() == page.locator(".summary").inner_text()
     assert offline.locator(".plot").count() >= page.locator(".plot").count() > 0

@@ -22,7 +22,7 @@ class Visitor:
     def __init__(self, browser, url, **settings):
         self.url, self.problems = url, []
         self.context = browser.new_context(
-            **{"viewport": {"width": 1366, "height": 800}} | settings,
+            **{"viewport": {"width": 1366, "height": 768}} | settings,
             permissions=["clipboard-read", "clipboard-write"],
         )
         self.context.set_default_timeout(PATIENCE_MS)
@@ -80,11 +80,22 @@ class Visitor:
         """Waits until no callback has been running for a few frames."""
         self.page.evaluate(
             """async () => {
-              const busy = "[data-dash-is-loading='true'], [aria-busy='true']";
+              const busy = "[data-dash-is-loading='true'], .panel:not([hidden]) .section > :empty";
               for (let quiet = 0; quiet < 6; quiet = document.querySelector(busy) ? 0 : quiet + 1)
                 await new Promise(requestAnimationFrame);
             }"""
         )
+
+    def tab(self, title):
+        self.page.get_by_role("tab", name=title).click()
+        self.settle()
+
+    def every_tab(self):
+        """Opens each in turn."""
+        for tab in self.page.get_by_role("tab").all():
+            tab.click()
+            self.settle()
+            yield tab
 
     def card(self, title):
         """A figure or a table."""

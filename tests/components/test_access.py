@@ -31,6 +31,7 @@ OPEN_ROUTES = {
     "/assets/<path:filename>",
     "/r/<token>.json",
     "/r/<token>/analysis.json",
+    "/r/<token>/items.json",
     "/r/<token>/report.html",
     "/r/<token>/tables.zip",
     "/r/<token>/tables/<section>/<name>.csv",

@@ -56,15 +56,13 @@ def test_an_archive_brings_its_inputs_once(store):
 def test_no_name_in_an_archive_is_used_as_a_path(store, tmp_path):
     link = zipfile.ZipInfo("inputs/link")
     link.external_attr = 0o120777 << 16
-    names = ["../out", "../../out", str(tmp_path / "out"), "inputs/../../out", link]
+    names = ["../out", "../../out", str(tmp_path / "out"), "inputs/../../out", "store.json", link]
     renamed = MEMBERS[MANIFEST].replace(b"<em>u0.csv", b"../../../out")
     members = MEMBERS | {MANIFEST: renamed} | dict.fromkeys(names, "..")
     imported(store, packed(members))
     written = {p.relative_to(store.folder) for p in tmp_path.rglob("*") if p.is_file()}
-    assert sorted(path.parts[0] for path in written) == sorted(
-        [*["files", "uploads"] * 2]
-    )
-    assert Store(store.folder).uploads.intact()
+    assert sorted(path.parts[0] for path in written) == sorted([*["files", "uploads"] * 2])
+    assert not Store(store.folder).uploads.damaged()
 
 
 @pytest.mark.parametrize(
