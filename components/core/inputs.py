@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from reproscope.components.core.command import comma_separated
-from reproscope.components.core.reading import READ_OPTIONS, options_named
 from reproscope.data.content import Content
 from reproscope.data.errors import InputError
 from reproscope.data.hashing import sha256_of
-from reproscope.data.reading import read
+from reproscope.data.options import options_of
+from reproscope.data.reading import Unreadable, read, read_text
 from reproscope.data.source import Kind, ReadOptions, Source
 from reproscope.data.wording import listing, worksheet_name
 
@@ -66,8 +66,6 @@ class Inputs:
         return None if given is None else self.source(given, kind, name)
 
     def text(self, path: Path) -> str:
-        from reproscope.data.reading.text import read_text
-
         self.named.add(path)
         return read_text(path)
 
@@ -89,11 +87,11 @@ class Inputs:
     def _load(self, source: Source) -> Content:
         try:
             return read(self.paths[source.sha256], source.name, source.options)
-        except InputError as error:
-            if not (named := options_named(str(error))):
+        except Unreadable as error:
+            if not error.remedies:
                 raise
             raise InputError(
-                f'{error} Options are set like --read "{source.name}:{named[0]}=…".'
+                f'{error} Options are set like --read "{source.name}:{error.remedies[0]}=…".'
             ) from None
 
     def _written(self, table: Any, kind: Kind | None) -> Path:
@@ -125,10 +123,10 @@ def _located(path: Path) -> tuple[Path, str, dict[str, str]]:
 def _override(text: str) -> tuple[str, str, Any]:
     target, equals, value = text.partition("=")
     file, _, name = target.rpartition(":")
-    options = {option.name: option for option in READ_OPTIONS}
+    options = options_of(ReadOptions)
     option = options.get(name.strip().replace("-", "_"))
     if not equals or option is None:
         raise InputError(
             f"--read {text} is not FILE:OPTION=VALUE with one of {listing(options, len(options))}."
         )
-    return file, option.name, comma_separated(value) if option.type is tuple else value
+    return file, option.name, comma_separated(value) if option.many else value

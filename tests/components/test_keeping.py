@@ -114,7 +114,8 @@ def test_a_revised_method_is_announced_and_the_old_result_stays(site, monkeypatc
     monkeypatch.setattr(model, "method_version", model.method_version + 1)
     assert REVISION in site.member.page(f"/r/{site.token}").text
     again = site.member.press(site.token, "rerun")["go"]["data"]["href"].rpartition("/")[2]
-    assert site.member.finished(again) == site.member.finished(site.token) == site.twin
+    assert site.member.finished(site.token) == site.twin
+    assert site.member.finished(again) == site.twin | {"title": f"{TITLE} (revised method)"}
     assert len(site.workspace.store.results.keys()) == 2
 
 
