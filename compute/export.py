@@ -76,10 +76,13 @@ def result_json(
         "versions": result.versions,
         "specification": specification,
     }
+    left_out = {name: len(result.tables[name]) for name in result.facts.get("csv_only", ())}
+    fields |= {"rows_only_in_csv": left_out} if left_out else {}
+    tables = {name: table for name, table in result.tables.items() if name not in left_out}
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
     spelled = partial(orjson.dumps, option=options, default=lambda _missing: None)
     yield spelled(fields)[:-1] + b',"tables":{'
-    for place, (name, table) in enumerate(result.tables.items()):
+    for place, (name, table) in enumerate(tables.items()):
         yield b"," * bool(place) + spelled(name) + b":["
         for part, rows in enumerate(in_parts(table)):
             yield b"," * bool(part) + spelled(rows.to_dict("records"))[1:-1]

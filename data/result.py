@@ -14,7 +14,8 @@ class Result:
     summary: list[str]  # plain sentences, the most important first
     account: list[str]  # what was read, matched, merged, transformed and left out
     methods: str  # a paragraph with citations, ready for a paper
-    facts: dict[str, Any] = field(default_factory=dict)  # small JSON values that views need
+    # Small JSON values that views need. "csv_only" names tables too long for the JSON twin.
+    facts: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # each downloads as NAME.csv
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # numbers behind views; not served
     complete: bool = True  # False for estimates, whose uncertainty is still to come

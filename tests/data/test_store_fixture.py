@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from reproscope.components.cli import run_command
 from reproscope.components.outline import outline
 from tests.inline import Site
 from tests.make_store import FIXTURES, fingerprint
@@ -30,3 +31,11 @@ def test_every_result_opens_whole(version, tmp_path):
         for download in "report.html", "tables.zip", "analysis.zip":
             assert caller.get(f"/r/{link.id}/{download}").status_code == 200
         assert caller.press(link.id, "copy").keys() == {"drafts", "go"}
+
+
+@pytest.mark.parametrize("export", sorted(FIXTURES.glob("exports-*/*.json")), ids=lambda p: p.stem)
+def test_every_export_replays(export, tmp_path):
+    store = FIXTURES / export.parent.name.replace("exports", "store")
+    assert run_command([*map(str, ["run", export, "--data-dir", store, "--out", tmp_path])]) == 0
+    replayed, stored = (json.loads(p.read_bytes()) for p in (tmp_path / "result.json", export))
+    assert replayed["title"] == stored["title"] and any(replayed["tables"].values())
