@@ -12,12 +12,15 @@ from scipy.special import ndtr
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_seconds, print_table
-from reproscope.compute.agreement import preservation
 from reproscope.compute.agreement.analysis import warm_up
-from reproscope.compute.agreement.estimates import estimate
-from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.networks import Group, standardise
-from reproscope.compute.agreement.uncertainty import uncertainty
+from reproscope.compute.agreement.options import Effort
+from reproscope.compute.agreement.stats import preservation
+from reproscope.compute.agreement.stats.bootstrap import sample_intervals
+from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.permutation_test import permutation_test
+from reproscope.compute.agreement.stats.scan import Scan
+from reproscope.compute.agreement.tables import estimate
 from reproscope.compute.core.runner import Runner
 
 SAMPLES = [[125, 108, 94, 82], [130, 135, 130, 135]]
@@ -111,16 +114,21 @@ def rows() -> Iterator[list[str]]:
         )
 
     def resample(workers: int) -> int:
-        networks, runner = standardise(groups, 4)[0], Runner(workers=workers)
-        found = uncertainty(networks, pathways, "edges", resamples=RESAMPLES, seed=0, runner=runner)
-        return RESAMPLES + round(np.average(found["shuffles"], weights=sizes**2))
+        scan = Scan(standardise(groups, 4)[0], pathways, "edges", Runner(workers=workers))
+        effort, seeded = Effort.of(RESAMPLES, PATHWAYS), np.random.default_rng(0)
+        sample_intervals(scan, effort.bootstraps, seeded)
+        test = permutation_test(
+            scan,
+            seeded,
+            fewest=effort.fewest_permutations,
+            most=effort.most_permutations,
+            enough_as_large=effort.enough_as_large,
+        )
+        return effort.bootstraps + round(np.average(test.permutations, weights=sizes**2))
 
     draws = resample(2)
-    slow = best_seconds(plain_draw, PLAIN_DRAWS) * 2 * RESAMPLES
-    yield row(
-        f"The same, {RESAMPLES:,} resamples and shuffles", slow, resample, products * draws, 1
-    )
-    print(f"<!-- the baseline with as few shuffles: {slow * draws / 2 / RESAMPLES:.0f} s -->")
+    slow = best_seconds(plain_draw, PLAIN_DRAWS) * draws
+    yield row(f"The same, intervals and p ({draws} draws)", slow, resample, products * draws, 1)
     slow, products = best_seconds(lambda: plain(blocks, everything), 1), GENES**2 * np.sum(SAMPLES)
     yield row(f"All {GENES:,} genes", slow, lambda n: ours(groups, everything, n), products, 3)
     if "--large" in sys.argv:

@@ -6,21 +6,22 @@ python -m benchmarks.agreement_calibration [RUNS]
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from benchmarks.timing import print_table
-from reproscope.compute.agreement import draws, preservation
-from reproscope.compute.agreement.chance import against_chance
-from reproscope.compute.agreement.intervals import sample_interval
-from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.networks import Group, Networks, standardise
-from reproscope.compute.agreement.pairing import pairing
-from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.agreement.stats.bootstrap import sample_intervals
+from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.stats.networks import Group, Networks, standardise
+from reproscope.compute.agreement.stats.pairing import pairing
+from reproscope.compute.agreement.stats.permutation_test import permutation_test
+from reproscope.compute.agreement.stats.preservation import redrawn
+from reproscope.compute.agreement.stats.resampling import unchanged
+from reproscope.compute.agreement.stats.scan import Scan
+from reproscope.compute.agreement.stats.simulation import SimulatedPathway
 from reproscope.compute.core.runner import Runner
 
-CONDITIONS = (2, 3, 4, 10)
+CONDITIONS = (2, 4, 10)
 SHUFFLES, RESAMPLES = 99, 200
 STUDIES_FOR_TRUTH, INTERVALS_PER_PATHWAY = 200, 20
 ROUNDING = 0.005  # λ is reported to two decimals
@@ -65,40 +66,35 @@ def study(rng: np.random.Generator, pathway: SimulatedPathway, design: Design) -
     return standardise(groups, k)[0]
 
 
-def redraw(networks: Networks, drawn: draws.Draws | None = None) -> np.ndarray:
-    genes = np.arange(len(networks.values))
-    return preservation.redrawn(networks, genes, "edges", drawn or draws.unchanged(networks))
+def scan(networks: Networks) -> Scan:
+    return Scan(networks, [np.arange(len(networks.values))], "edges", Runner(workers=1))
 
 
 def rejections(runs: int, case: tuple[Design, int]) -> float:
     (design, k), rng, rejected = case, np.random.default_rng(1), 0
-    variance = assumed_variance(design.genes, "edges")
     for _ in range(runs):
         pathway = SimulatedPathway.draw(rng, design.genes, k, unrelated=design.unrelated)
-        networks = study(rng, pathway, design)
-        shuffles = draws.shuffles(networks, SHUFFLES, rng)
-        observed = redraw(networks)[0]
-        chance = against_chance(
-            observed, k, design.genes, variance, shuffles, partial(redraw, networks)
+        scanned = scan(study(rng, pathway, design))
+        test = permutation_test(
+            scanned, rng, fewest=SHUFFLES, most=SHUFFLES, enough_as_large=SHUFFLES
         )
-        rejected += chance.p <= 0.05
+        rejected += test.p[0] <= 0.05
     return rejected / runs
 
 
 def coverage(runs: int, case: tuple[Design, int]) -> float:
     """Of the mean λ of repeated studies, over pathways from no agreement to nearly full."""
     (design, k), rng, covered = case, np.random.default_rng(2), []
-    variance = assumed_variance(design.genes, "edges")
+    variance, genes = assumed_variance(design.genes, "edges"), np.arange(design.genes)
     for shared in np.linspace(0, 0.35, max(2, runs // 2 // INTERVALS_PER_PATHWAY)):
         pathway = SimulatedPathway.draw(
             rng, design.genes, k, shared=shared, unrelated=design.unrelated
         )
         studies = [study(rng, pathway, design) for _ in range(STUDIES_FOR_TRUTH)]
-        z = preservation_matrices(np.array([redraw(networks)[0, 0] for networks in studies]), k)
-        truth = pairing(z, variance).lambda_.mean()
-        for networks, own in zip(studies[:INTERVALS_PER_PATHWAY], z, strict=False):
-            resampled = redraw(networks, draws.resamples(networks, RESAMPLES, rng))[:, 0]
-            low, high = sample_interval(own, preservation_matrices(resampled, k), variance)
+        observed = [redrawn(own, genes, "edges", unchanged(own))[0, 0] for own in studies]
+        truth = pairing(preservation_matrices(np.array(observed), k), variance).lambda_.mean()
+        for networks in studies[:INTERVALS_PER_PATHWAY]:
+            ((low, high),) = sample_intervals(scan(networks), RESAMPLES, rng)
             covered.append(low - ROUNDING <= truth <= high + ROUNDING)
     return float(np.mean(covered))
 
@@ -112,4 +108,4 @@ def rows(runs: int) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     header = [f"{what}, k = {k}" for what in ("rejects", "covers") for k in CONDITIONS]
-    print_table(["Design (%)", *header], rows(int(sys.argv[1]) if sys.argv[1:] else 1500))
+    print_table(["Design (%)", *header], rows(int(sys.argv[1]) if sys.argv[1:] else 400))

@@ -16,21 +16,23 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import peak_bytes, print_table
-from reproscope.compute.agreement import preservation
 from reproscope.compute.agreement.analysis import warm_up
-from reproscope.compute.agreement.estimates import estimate
-from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.networks import Group, Networks, standardise
-from reproscope.compute.agreement.uncertainty import uncertainty
+from reproscope.compute.agreement.stats import preservation
+from reproscope.compute.agreement.stats.bootstrap import sample_intervals
+from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.stats.networks import Group, Networks, standardise
+from reproscope.compute.agreement.stats.scan import Scan
+from reproscope.compute.agreement.tables import estimate
 from reproscope.compute.cluster import open_runner
 from reproscope.compute.core.runner import Runner
 from reproscope.data.gene_sets import COLLECTIONS, collection
 from tests.cluster import cluster
 
-TISSUES, SAMPLES, GENES, PATHWAYS, RESAMPLES = 50, 100, 12_000, 6_000, 1_000
+TISSUES, SAMPLES, GENES, PATHWAYS = 50, 100, 12_000, 6_000
+DRAWS = 1_300  # of all kinds, for each pathway: what GO takes on the breast studies
 SIZES = np.array([10, 25, 50, 100, 250, 500])
-TIMED_RESAMPLES = 40  # too few for the shuffles to stop early, so these are the dearest tasks
-SENDINGS = 2  # once for the estimates, and once for resampling
+TIMED_DRAWS = 40
+SENDINGS = 15  # once for each stage, and for each early round of permutations
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
@@ -40,11 +42,12 @@ def cpu_seconds(work: Callable[..., object], *arguments: object, **options: obje
 
 
 def task_seconds(networks: Networks, size: int) -> float:
-    pathways, runner = [np.arange(size)], Runner(workers=1)
-    chance = {"resamples": TIMED_RESAMPLES, "seed": 0, "runner": runner}
+    scans = (Scan(networks, [np.arange(size)] * n, "edges", Runner(workers=1)) for n in (1, 2))
     # The draws are made once for all pathways, so the difference leaves them out.
-    one, two = (cpu_seconds(uncertainty, networks, pathways * n, "edges", **chance) for n in (1, 2))
-    return (two - one) * RESAMPLES / TIMED_RESAMPLES
+    one, two = (
+        cpu_seconds(sample_intervals, scan, TIMED_DRAWS, np.random.default_rng(0)) for scan in scans
+    )
+    return (two - one) * DRAWS / TIMED_DRAWS
 
 
 def local_seconds(networks: Networks) -> float:

@@ -9,7 +9,6 @@ from reproscope.compute.agreement import samples
 from reproscope.compute.agreement.conditions import MAX_CONDITIONS, namesake
 from reproscope.compute.agreement.options import (
     MAX_STUDIES,
-    MOST_FOR_INTERVALS,
     STATISTICS,
     TRANSFORMS,
     split_genes,
@@ -265,10 +264,7 @@ def _settings(form: Form, studies: int) -> dict[str, Any]:
     letters = [letter(n) for n in range(studies)]
     statistics = {str(key): text.capitalize() for key, text in STATISTICS.items()}
     hint = "Two columns: an identifier in your files, and the gene it stands for."
-    return form.chance(
-        f"The most shuffles for p, and up to {MOST_FOR_INTERVALS:,} for intervals. "
-        "0 gives the estimates alone."
-    ) | {
+    return form.chance("More give finer p and intervals. 0 gives the estimates alone.") | {
         "statistic": form.select("statistic", "Compare networks by their", statistics, "edges")
         or "edges",
         "reference": letters.index(

@@ -3,7 +3,7 @@
 from reproscope.components.agreement import form
 from reproscope.components.agreement import sections as view
 from reproscope.components.core.page import Page
-from reproscope.compute.agreement.examples import BRAIN, BREAST
+from reproscope.compute.agreement.examples import BRAIN, BREAST, CELL_LINES
 
 PAGE = Page(
     kind="agreement",
@@ -11,9 +11,10 @@ PAGE = Page(
     question=(
         "Which pathways' co-expression networks tell the same tissues apart in independent studies?"
     ),
+    needs="two or more expression studies of the same tissues, subtypes or cell types",
     form=form.ask,
     answers=form.answers,
     sections=view.sections,
     preview=view.preview,
-    examples=[BREAST, BRAIN],
+    examples=[BREAST, CELL_LINES, BRAIN],
 )

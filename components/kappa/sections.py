@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from reproscope.components.agreement.matrix_view import preservation_heatmap
+from reproscope.components.agreement.sections.matrix import preservation_heatmap
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import (
     Block,

@@ -2,8 +2,13 @@
 
 from typing import Any
 
-from reproscope.components.agreement.matrix_view import estimates, matrix_blocks
-from reproscope.components.core.blocks import Block, Section, Table, View
+from reproscope.components.agreement.sections.matrix import (
+    conditions_of,
+    leading_stats,
+    matrix_blocks,
+    pairing_bars,
+)
+from reproscope.components.core.blocks import Block, Section, Stats, Table, View
 from reproscope.components.core.form import Form
 from reproscope.compute.tables.specification import AgreementOfTables
 from reproscope.data.result import Result
@@ -53,8 +58,9 @@ def sections(result: Result) -> list[Section]:
     def build(view: View) -> list[Block]:
         table = result.tables["lambda"]
         return [
-            estimates(table.iloc[0]),
+            Stats(leading_stats(table.iloc[0])),
             *matrix_blocks(result, 0, view),
+            pairing_bars(conditions_of(result, 0)),
             Table("lambda", "Estimates", "", table),
         ]
 

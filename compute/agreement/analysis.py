@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.agreement import draws, preservation, uncertainty
-from reproscope.compute.agreement.drivers import leading_genes
-from reproscope.compute.agreement.estimates import condition_table, estimate, preservation_table
-from reproscope.compute.agreement.findings import methods, summary
+from reproscope.compute.agreement.assessment import Assessment, assess, curve_table
 from reproscope.compute.agreement.inputs import Inputs, prepare
-from reproscope.compute.agreement.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.networks import Group, standardise
+from reproscope.compute.agreement.options import Effort
 from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.agreement.stats import preservation
+from reproscope.compute.agreement.stats.bootstrap import edge_intervals
+from reproscope.compute.agreement.stats.drivers import leading_genes
+from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
+from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.resampling import unchanged
+from reproscope.compute.agreement.stats.scan import Scan
+from reproscope.compute.agreement.summary import methods, summary
+from reproscope.compute.agreement.tables import condition_table, estimate, preservation_table
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
 from reproscope.data.errors import InputError
@@ -24,46 +30,34 @@ MAX_LISTED_CELLS = 200_000  # rows of preservation.csv
 _FLAT = "all its edges are equal in one network"
 
 
-def analyse(specification: Agreement, context: Context) -> Iterator[Result]:
-    inputs, statistic, runner = (
-        prepare(specification, context.load),
-        specification.statistic,
-        context.runner,
-    )
-    networks, pathways = inputs.networks, inputs.pathways.genes
-    observed = preservation.observed(networks, pathways, statistic, runner)
+def run(specification: Agreement, context: Context) -> Iterator[Result]:
+    inputs, statistic = prepare(specification, context.load), specification.statistic
+    networks = inputs.networks
+    observed = preservation.observed(networks, inputs.pathways.genes, statistic, context.runner)
     inputs, observed = _without_flat(inputs, observed)
-    pathways = inputs.pathways.genes
+    scan = Scan(networks, inputs.pathways.genes, statistic, context.runner)
 
     z = preservation_matrices(observed, networks.conditions)
-    variance = assumed_variance(inputs.pathways.table["genes"], statistic)
+    variance = assumed_variance(scan.sizes, statistic)
     estimates, pairing = estimate(z, variance, len(inputs.studies), specification.reference)
     table = pd.concat([inputs.pathways.table, estimates], axis=1)
     shown = [
         leading_genes(
             networks.values, networks.bounds, networks.conditions, genes, statistic == "signed"
         )
-        for genes in pathways
+        for genes in scan.pathways
     ]
-    unknown = pd.DataFrame(np.nan, table.index, uncertainty.COLUMNS)
-    first = _result(specification, inputs, table.join(unknown), z, pairing, shown)
-    yield first
-    if first.complete:
-        return
-    chance = {"resamples": specification.resamples, "seed": specification.seed}
-    table = table.join(
-        uncertainty.uncertainty(networks, pathways, statistic, runner=runner, **chance)
-    )
-    # The interval was centred on λ computed in another order, which can differ in the last digits.
-    table["ci_low"], table["ci_high"] = (
-        table[["ci_low", "lambda"]].min(axis=1),
-        table[["ci_high", "lambda"]].max(axis=1),
-    )
-    if specification.edge_interval:
-        table = table.join(
-            uncertainty.edge_intervals(networks, pathways, statistic, runner=runner, **chance)
-        )
-    yield _result(specification, inputs, table, z, pairing, shown)
+    result = partial(_result, specification, inputs, z, pairing, shown)
+    is_tested = bool(specification.resamples) and not inputs.overlap.prevents_test
+    yield replace(result(Assessment.pending(table)), complete=not is_tested)
+    if is_tested:
+        resamples, seed = specification.resamples, specification.seed
+        assessment = assess(scan, table, inputs.usable, Effort.of(resamples, len(table)), seed)
+        if specification.edge_interval:
+            assessment.table[["edge_ci_low", "edge_ci_high"]] = edge_intervals(
+                scan, resamples, seed
+            )
+        yield result(assessment)
 
 
 def warm_up() -> None:
@@ -71,7 +65,7 @@ def warm_up() -> None:
     groups = [Group(values=rng.random((5, 5)), rows=genes, columns=genes) for _ in range(4)]
     networks, _ = standardise(groups, 2)
     preservation.observed(networks, [genes], "edges", Runner(workers=1))
-    preservation.redrawn(networks, genes, "edges", draws.shuffles(networks, 1, rng))
+    preservation.redrawn(networks, genes, "edges", unchanged(networks))
 
 
 def _without_flat(inputs: Inputs, observed: np.ndarray) -> tuple[Inputs, np.ndarray]:
@@ -97,20 +91,19 @@ def _without_flat(inputs: Inputs, observed: np.ndarray) -> tuple[Inputs, np.ndar
 def _result(
     specification: Agreement,
     inputs: Inputs,
-    table: pd.DataFrame,
     z: np.ndarray,
     pairing: np.ndarray,
     shown: list[np.ndarray],
+    assessment: Assessment,
 ) -> Result:
-    # By evidence: λ alone would put large pathways first by luck.
-    table = table.sort_values(
-        ["p", "ci_low", "lambda"], ascending=[True, False, False], kind="stable"
+    order = assessment.order()
+    table, z, pairing = (
+        assessment.table.iloc[order].reset_index(drop=True),
+        z[order],
+        pairing[order],
     )
-    order = table.index.to_numpy()
-    table, z, pairing = table.reset_index(drop=True), z[order], pairing[order]
-    table.insert(table.shape[1] - 1, "listed_genes", table.pop("listed_genes"))
+    table["listed_genes"] = table.pop("listed_genes")
     used, members = np.unique(np.concatenate([shown[n] for n in order]), return_inverse=True)
-    pending = bool(specification.resamples and table["p"].isna().all())
     design, ids = inputs.design(), table["pathway"].to_numpy()
     tables = {
         "pathways": table,
@@ -118,10 +111,16 @@ def _result(
         "pathways_left_out": inputs.pathways.left_out.reset_index(drop=True),
         "identifiers": inputs.identifiers,
     }
+    if assessment.equal_pairing is not None:
+        tables["conditions"]["equal_size_probability"] = assessment.equal_pairing[order].ravel()
+    if assessment.curve is not None:
+        tables["lambda_by_samples"] = curve_table(assessment.curve[order], table, inputs.networks)
+    if len(inputs.overlap.table):
+        tables["shared_samples"] = inputs.overlap.table
     if z.size <= MAX_LISTED_CELLS:
         tables["preservation"] = preservation_table(z, design["labels"], ids)
     return Result(
-        summary=summary(table, pairing, inputs),
+        summary=summary(tables, len(inputs.studies), not inputs.overlap.prevents_test),
         account=inputs.account,
         methods=methods(specification, inputs, table),
         facts=design
@@ -135,5 +134,4 @@ def _result(
             "members": members.astype(np.int32),
             "member_ends": np.cumsum([0, *(len(shown[n]) for n in order)]),
         },
-        complete=not pending,
     )

@@ -6,15 +6,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from reproscope.compute.agreement.networks import covariate_basis
 from reproscope.compute.agreement.samples import Samples
 from reproscope.compute.agreement.specification import Agreement, Study
+from reproscope.compute.agreement.stats.networks import (
+    FEWEST_SAMPLES,
+    SPARE_SAMPLES,
+    covariate_basis,
+)
 from reproscope.data.errors import InputError
 from reproscope.data.spelling import label_key, loose_key
 from reproscope.data.wording import count, listing
 
-FEWEST_SAMPLES = 5
-SPARE_SAMPLES = 4  # beyond the covariate columns
 MAX_CONDITIONS = 200
 
 

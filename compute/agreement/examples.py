@@ -1,12 +1,13 @@
-"""Agreement's examples: two real breast cancer studies, and two simulated brain studies."""
+"""Agreement's examples: real breast cancers and lung cancer cells, and simulated brains."""
 
 import gzip
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
-from reproscope.compute.agreement.simulation import SimulatedPathway
 from reproscope.compute.agreement.specification import Agreement, Pathways, Study
+from reproscope.compute.agreement.stats.simulation import SimulatedPathway
 from reproscope.compute.core.example import BUNDLE, Example, as_csv
 from reproscope.data.source import Source
 
@@ -20,8 +21,8 @@ _BRAIN_PATHWAYS = {  # name: (sizes, how the regions differ)
 }
 
 
-def breast_files() -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in sorted((BUNDLE / "breast").iterdir())}
+def bundled_files(folder: str) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted((BUNDLE / folder).iterdir())}
 
 
 def brain_files() -> dict[str, bytes]:
@@ -47,9 +48,10 @@ def brain_files() -> dict[str, bytes]:
     return files
 
 
-def _studies(files: Mapping[str, Source], *names: str) -> tuple[Study, ...]:
+def _studies(files: Mapping[str, Source], *names: str, **options: str) -> tuple[Study, ...]:
     return tuple(
-        Study(matrix=files[f"{name}.csv.gz"], sheet=files[f"{name}.samples.csv"]) for name in names
+        Study(matrix=files[f"{name}.csv.gz"], sheet=files[f"{name}.samples.csv"], **options)
+        for name in names
     )
 
 
@@ -62,9 +64,24 @@ BREAST = Example(
         "and the genes were chosen for differing between subtypes. Both favour agreement, so "
         "take this as a demonstration, not a finding."
     ),
-    files=breast_files,
+    files=partial(bundled_files, "breast"),
     specification=lambda files: Agreement(
         studies=_studies(files, "rnaseq", "microarray"),
+        pathways=Pathways(collections=("hallmark",)),
+    ),
+)
+CELL_LINES = Example(
+    slug="cell-lines",
+    title="Three lung cancer cell lines, CEL-seq2 against Drop-seq",
+    caveat=(
+        "Real data with measured labels: 274 and 225 single cells (GEO GSE118767), each assigned "
+        "to its line by its genotype. Every cell is a sample here, so the networks are those "
+        "between the cells of one culture, and the result speaks of the two platforms, not of "
+        "lung cancer."
+    ),
+    files=partial(bundled_files, "cell_lines"),
+    specification=lambda files: Agreement(
+        studies=_studies(files, "celseq2", "dropseq", condition="cell_line"),
         pathways=Pathways(collections=("hallmark",)),
     ),
 )

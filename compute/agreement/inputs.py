@@ -7,23 +7,25 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.conditions import Conditions, pair_conditions
-from reproscope.compute.agreement.networks import (
+from reproscope.compute.agreement.overlap import Overlap, find_overlap
+from reproscope.compute.agreement.pathways import Measured, align_matrices, measure
+from reproscope.compute.agreement.samples import Samples, describe
+from reproscope.compute.agreement.scale import rescaled
+from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.agreement.stats.networks import (
     MOST_MISSING,
     GeneChecks,
     Group,
     Networks,
     standardise,
+    without_samples,
 )
-from reproscope.compute.agreement.pathways import Measured, align_matrices, measure
-from reproscope.compute.agreement.samples import Samples, describe
-from reproscope.compute.agreement.scale import rescaled
-from reproscope.compute.agreement.specification import Agreement
 from reproscope.compute.core.runner import usable_cores
+from reproscope.compute.core.specification import Context
 from reproscope.data.content import Load, Matrix, load_as
 from reproscope.data.errors import InputError
 from reproscope.data.wording import count, listing
 
-MAX_DRAWN_SAMPLES = 10**8  # resamples × samples
 MAX_MATRIX_CELLS = 2 * 10**8  # pathways × networks²
 
 
@@ -31,7 +33,8 @@ MAX_MATRIX_CELLS = 2 * 10**8  # pathways × networks²
 class Inputs:
     networks: Networks
     genes: list[str]  # the rows of the networks
-    usable_genes: int
+    usable: np.ndarray  # of those rows
+    overlap: Overlap
     conditions: Conditions
     samples: list[Samples]
     pathways: Measured
@@ -50,10 +53,14 @@ class Inputs:
     def preview(self) -> dict[str, Any]:
         pathways = pd.concat([self.pathways.table.assign(reason=""), self.pathways.left_out])
         return self.design() | {
-            "genes": self.usable_genes,
+            "genes": len(self.usable),
             "pathways": pathways.to_dict("list"),
             "account": self.account,
         }
+
+
+def preview(specification: Agreement, context: Context) -> dict[str, Any]:
+    return prepare(specification, context.load).preview()
 
 
 def prepare(specification: Agreement, load: Load) -> Inputs:
@@ -91,8 +98,13 @@ def prepare(specification: Agreement, load: Load) -> Inputs:
             )
             for inside in insides
         ]
-    _require_room(specification.resamples, sum(len(group.columns) for group in groups))
     networks, checks = standardise(groups, len(conditions.labels), usable_cores())
+    overlap = Overlap.none()
+    if checks.usable.sum() >= specification.pathways.smallest:
+        overlap = find_overlap(networks, checks, groups, studies, matrices)
+    if overlap.left_out.any():
+        groups = without_samples(groups, overlap.left_out)
+        networks, checks = standardise(groups, len(conditions.labels), usable_cores())
     genes = np.array(alignment.shared, dtype=object)
     unusable, gene_account = _unusable(genes, checks)
     if checks.usable.sum() < specification.pathways.smallest:
@@ -109,27 +121,25 @@ def prepare(specification: Agreement, load: Load) -> Inputs:
     return Inputs(
         networks=networks,
         genes=alignment.shared,
-        usable_genes=len(row_of),
+        usable=np.flatnonzero(checks.usable),
+        overlap=overlap,
         conditions=conditions,
         samples=samples,
         pathways=pathways,
         studies=[study.matrix.name for study in studies],
         scales=scales,
         identifiers=pd.concat([alignment.table, unusable], ignore_index=True),
-        account=account + conditions.account + alignment.account + gene_account + pathways.account,
+        account=account
+        + conditions.account
+        + overlap.account
+        + alignment.account
+        + gene_account
+        + pathways.account,
     )
 
 
 def _reading_notes(file: str, notes: list[str]) -> list[str]:
     return [f"{file}: {note}" for note in notes]
-
-
-def _require_room(resamples: int, samples: int) -> None:
-    if resamples * samples > MAX_DRAWN_SAMPLES:
-        raise InputError(
-            f"{resamples:,} resamples of {samples:,} samples are too many to hold. "
-            f"Ask for at most {MAX_DRAWN_SAMPLES // samples:,}."
-        )
 
 
 def _require_few_enough(pathways: int, networks: int) -> None:

@@ -1,7 +1,7 @@
 """The names of Agreement's choices. The command line lists them, so this imports nothing heavy."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Statistic = Literal["edges", "signed", "degree", "membership"]
 Correlation = Literal["pearson", "spearman"]
@@ -9,7 +9,6 @@ Transform = Literal["auto", "counts", "log2", "none"]
 
 ALL_GENES = "all-genes"
 MAX_STUDIES = 6
-MOST_FOR_INTERVALS = 2000  # resamples; more would help only p, and that only where it is small
 LAMBDA_PAPER = "Cáceres and González 2019, BMC Genomics, doi:10.1186/s12864-018-5340-3"
 STATISTICS: dict[Statistic, str] = {
     "edges": "absolute gene-gene correlations",
@@ -23,6 +22,38 @@ TRANSFORMS: dict[Transform, str] = {
     "log2": "Take log2(1 + value)",
     "none": "Use as they are",
 }
+
+
+VERDICTS = ("distinguishes", "recurs", "none")  # the strongest first
+
+
+def pairs_needed(conditions: int) -> int:
+    """For the verdict "distinguishes". One is too few: the largest pairs by its size alone."""
+    return max(2, -(-conditions // 2))
+
+
+class Effort(NamedTuple):
+    """How many draws of each kind a number of resamples stands for."""
+
+    bootstraps: int
+    fewest_permutations: int
+    most_permutations: int
+    enough_as_large: int
+    random_sets: int
+    subsamples: int
+
+    @classmethod
+    def of(cls, resamples: int, pathways: int) -> Effort:
+        """Up to 10 pathways get all the resamples. More share them, down to a fifth each."""
+        each = min(resamples, max(100, resamples // 5, 10 * resamples // pathways))
+        return cls(
+            bootstraps=min(each, 2000),
+            fewest_permutations=each,
+            most_permutations=min(100 * resamples, 10**6),
+            enough_as_large=max(10, resamples // 10),
+            random_sets=min(max(20, resamples // 2), 5000),
+            subsamples=min(max(8, each // 8), 250),
+        )
 
 
 def split_genes(text: str) -> tuple[str, ...]:

@@ -54,7 +54,7 @@ def coverage(question: Coverage, load: Load) -> dict[str, Any]:
         labels[key] = {
             pathway.id: f"{pathway.name} · {pathway.origin} · {len(shared.intersection(members))} "
             f"of {count(len(members), 'gene')}"
-            for pathway in _bundled(key)
+            for pathway in bundled(key)
             for members in [alignment.resolve(pathway.members)]
         }
     return labels
@@ -96,7 +96,7 @@ def measure(
 
 
 def _asked_for(wanted: Pathways, alignment: Alignment, load: Load) -> list[Pathway]:
-    pathways = [pathway for key in dict.fromkeys(wanted.collections) for pathway in _bundled(key)]
+    pathways = [pathway for key in dict.fromkeys(wanted.collections) for pathway in bundled(key)]
     if wanted.file:
         sets = load_as(GeneSets, wanted.file, load)
         pathways += (
@@ -117,7 +117,7 @@ def _asked_for(wanted: Pathways, alignment: Alignment, load: Load) -> list[Pathw
     return sorted(distinct, key=lambda pathway: pathway.id)
 
 
-def _bundled(key: Collection) -> Iterator[Pathway]:
+def bundled(key: Collection) -> Iterator[Pathway]:
     sets = collection(key)
     for id_, description, members in zip(sets.names, sets.descriptions, sets.members, strict=True):
         # Hallmark's descriptions are sentences; the others' are names.

@@ -1,8 +1,7 @@
 """What decides an Agreement analysis of expression studies."""
 
-from collections.abc import Iterator
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,9 +10,6 @@ from reproscope.compute.core.specification import Context, Specification
 from reproscope.data.gene_sets import Collection
 from reproscope.data.source import Frozen, Source
 from reproscope.data.wording import listing
-
-if TYPE_CHECKING:
-    from reproscope.data.result import Result
 
 
 class Study(Frozen):
@@ -47,7 +43,7 @@ class Pathways(Frozen):
 
 
 class Agreement(Specification):
-    method_version: ClassVar[int] = 2
+    method_version: ClassVar[int] = 3
 
     kind: Literal["agreement"] = "agreement"
     studies: tuple[Study, ...] = Field(min_length=2, max_length=MAX_STUDIES)
@@ -68,22 +64,6 @@ class Agreement(Specification):
 
     def title(self) -> str:
         return "Agreement of " + listing([study.matrix.name for study in self.studies], MAX_STUDIES)
-
-    def preview(self, context: Context) -> dict[str, Any]:
-        from reproscope.compute.agreement.inputs import prepare
-
-        return prepare(self, context.load).preview()
-
-    def run(self, context: Context) -> Iterator[Result]:
-        from reproscope.compute.agreement.analysis import analyse
-
-        return analyse(self, context)
-
-    @classmethod
-    def warm_up(cls) -> None:
-        from reproscope.compute.agreement.analysis import warm_up
-
-        warm_up()
 
 
 class Coverage(Specification):

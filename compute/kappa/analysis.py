@@ -6,11 +6,11 @@ from itertools import product
 
 import pandas as pd
 
-from reproscope.compute.agreement import experiments
 from reproscope.compute.agreement.options import LAMBDA_PAPER
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.kappa.inputs import measures, parse_counts
 from reproscope.compute.kappa.specification import LambdaKappa
+from reproscope.compute.kappa.stats import simulation
 from reproscope.data.result import Result
 from reproscope.data.versions import VERSION
 from reproscope.data.wording import count
@@ -52,11 +52,11 @@ def _with_raters(result: Result, text: str) -> Result:
 
 def _with_simulations(result: Result, specification: LambdaKappa, runner: Runner) -> Result:
     settings, runs, seed = specification.power, specification.resamples, specification.seed
-    cases = list(product(experiments.CATEGORIES, experiments.SCENARIOS))
-    tables = runner.map(experiments.rater_simulation, seed, cases, stage="Simulating rater tables")
+    cases = list(product(simulation.CATEGORIES, simulation.SCENARIOS))
+    tables = runner.map(simulation.rater_simulation, seed, cases, stage="Simulating rater tables")
     sizes = sorted(set(settings.genes))
     curves = runner.map(
-        experiments.power_curve, (settings, runs, seed), sizes, stage="Simulating studies"
+        simulation.power_curve, (settings, runs, seed), sizes, stage="Simulating studies"
     )
     needs = [
         f"{enough.min():.2g} with {genes:,} genes"
@@ -79,7 +79,7 @@ def _with_simulations(result: Result, specification: LambdaKappa, runner: Runner
         ],
         account=[
             *result.account,
-            f"Simulated: {len(tables[0]):,} rater tables of {experiments.UNITS} units in each of "
+            f"Simulated: {len(tables[0]):,} rater tables of {simulation.UNITS} units in each of "
             f"{len(cases)} cases, and {runs:,} pairs of studies for each point of power.",
         ],
         methods=(

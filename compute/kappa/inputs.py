@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.conditions import MAX_CONDITIONS, namesake
-from reproscope.compute.agreement.pairing import pairing
+from reproscope.compute.agreement.stats.pairing import pairing
 from reproscope.data.errors import InputError
 from reproscope.data.wording import count, listing, shorten
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.conditions import MAX_CONDITIONS, namesake
-from reproscope.compute.agreement.estimates import condition_table, estimate, preservation_table
-from reproscope.compute.agreement.intervals import edge_interval
 from reproscope.compute.agreement.options import LAMBDA_PAPER
-from reproscope.compute.agreement.pairing import fisher_z
+from reproscope.compute.agreement.stats.bootstrap import edge_interval
+from reproscope.compute.agreement.stats.pairing import fisher_z
+from reproscope.compute.agreement.tables import condition_table, estimate, preservation_table
 from reproscope.compute.tables.specification import AgreementOfTables
 from reproscope.data.content import Load, Matrix, load_as
 from reproscope.data.errors import InputError

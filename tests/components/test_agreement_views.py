@@ -18,7 +18,8 @@ def results(kind, folder, **changes):
 @pytest.mark.parametrize("parameter", ["pathway", "studies"])
 def test_a_link_to_something_unknown_says_so(parameter, tmp_path):
     (result,) = results("agreement", tmp_path, resamples=0)
-    using = [section for section in sections(result) if parameter in section.uses]
+    parts = [section.detail or section for section in sections(result)]
+    using = [section for section in parts if parameter in section.uses]
     assert using
     for section in using:
         warning = section.blocks({parameter: "gone"})[0]

@@ -88,10 +88,16 @@ def test_three_studies_multiply_their_pairs(breast):
     assert three == pytest.approx(pair**2, abs=1e-5)
 
 
-def test_it_says_when_too_few_shuffles_hold_q_back(breast):
-    advice = breast(resamples=19).summary[-1]
-    assert advice.startswith("Too few shuffles hold q back")
-    assert "About 1,900 resamples" in advice
+def test_the_findings_do_not_hang_on_the_seed(breast):
+    results = [breast(resamples=1000, seed=seed) for seed in (1, 2)]
+    found = [(result.tables["pathways"]["verdict"] != "none").sum() for result in results]
+    assert min(found) >= 20 and np.ptp(found) <= 5
+    table, conditions = (results[0].tables[name] for name in ("pathways", "conditions"))
+    assert table["random_lambda"].mean() == pytest.approx(0.21, abs=0.02)
+    means = conditions.groupby("condition").mean(numeric_only=True)
+    lead = means.loc["LumA"] - means.loc["Her2"]  # 419 samples against 46
+    assert lead["pairing_probability"] > 0.35 and lead["equal_size_probability"] < 0.1
+    assert "shared_samples" not in results[0].tables
 
 
 def test_the_edge_interval_is_narrower_than_the_honest_one(breast):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from reproscope.compute.agreement.experiments import UNITS, power_curve, rater_tables
 from reproscope.compute.kappa.inputs import measures, parse_counts
 from reproscope.compute.kappa.specification import Power
+from reproscope.compute.kappa.stats.simulation import UNITS, power_curve, rater_tables
 from reproscope.data.errors import InputError
 
 

@@ -1,14 +1,21 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from reproscope.compute.agreement import draws, preservation
-from reproscope.compute.agreement.drivers import MOST_GENES, Edges, contributions, leading_genes
-from reproscope.compute.agreement.networks import Group, standardise
 from reproscope.compute.agreement.options import STATISTICS
-from reproscope.compute.agreement.simulation import SimulatedPathway
+from reproscope.compute.agreement.stats import preservation, resampling
+from reproscope.compute.agreement.stats.drivers import (
+    MOST_GENES,
+    Edges,
+    contributions,
+    leading_genes,
+)
+from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.simulation import SimulatedPathway
 from reproscope.compute.core.runner import Runner
 
 
@@ -65,8 +72,8 @@ def test_observed_networks(seed, genes, k, covariates, spearman, statistic):
 def test_resampled_networks_are_weighted_ones(seed, genes, k, covariates, statistic):
     groups = simulated(seed, genes, k, covariates)
     networks, _ = standardise(groups, k)
-    drawn = draws.resamples(networks, 2, np.random.default_rng(seed))
-    weights = np.split(drawn.weights[1].astype(float), networks.bounds[1:-1])
+    drawn = resampling.bootstraps(networks, 2, np.random.default_rng(seed))
+    weights = np.split(drawn.factors[1].astype(float) ** 2, networks.bounds[1:-1])
     literal = [
         literal_network(g.values, g.covariates, w) for g, w in zip(groups, weights, strict=True)
     ]
@@ -80,10 +87,30 @@ def test_shuffled_networks_mix_samples_of_unit_variance(seed, genes, k, covariat
     networks, _ = standardise(groups, k)
     blocks = np.split(networks.values, networks.bounds[1:-1], axis=1)
     pooled = np.hstack([block * np.sqrt(block.shape[1] - 1 - covariates) for block in blocks])
-    drawn = draws.shuffles(networks, 2, np.random.default_rng(seed))
-    blocks = np.split(pooled[:, drawn.orders[1]], networks.bounds[1:-1], axis=1)
+    drawn = resampling.permutations(networks, 2, np.random.default_rng(seed))
+    blocks = np.split(pooled[:, drawn.samples[1]], networks.bounds[1:-1], axis=1)
     literal = [
         literal_network(block, g.covariates) for block, g in zip(blocks, groups, strict=True)
+    ]
+    found = preservation.redrawn(networks, np.arange(genes), "edges", drawn)[1, 0]
+    assert found == pytest.approx(literal_comparison(literal, "edges"), abs=1e-4)
+
+
+@given(*CASES, st.booleans())
+def test_subsampled_networks_are_those_of_the_samples_kept(seed, genes, k, covariates, halved):
+    rng, places = np.random.default_rng(seed), {"rows": np.arange(genes), "columns": np.arange(20)}
+    groups = [
+        Group(values=rng.normal(size=(genes, 20)), covariates=own, **places)
+        for own in rng.normal(size=(2 * k, covariates, 20))
+    ]
+    networks, _ = standardise(groups, k)
+    if halved:
+        drawn = resampling.halves(networks, 2, rng)
+    else:
+        drawn = resampling.subsamples(networks, rng.integers(8, 20, 2 * k), 2, rng)
+    literal = [
+        literal_network(g.values[:, kept % 20], g.covariates[:, kept % 20])
+        for g, kept in zip(cycle(groups), np.split(drawn.samples[1], drawn.bounds[1:-1]))
     ]
     found = preservation.redrawn(networks, np.arange(genes), "edges", drawn)[1, 0]
     assert found == pytest.approx(literal_comparison(literal, "edges"), abs=1e-4)
@@ -98,7 +125,8 @@ def test_hub_parts_are_those_of_the_best_additive_fit(genes):
     edges = (edges - edges.mean(axis=0)) / edges.std(axis=0)
     ends = np.eye(genes)[upper[0]] + np.eye(genes)[upper[1]]
     fitted = ends @ np.linalg.lstsq(ends, edges)[0]
-    found = preservation.redrawn(networks, np.arange(genes), "edges", draws.unchanged(networks))
+    drawn = resampling.unchanged(networks)
+    found = preservation.redrawn(networks, np.arange(genes), "edges", drawn, hubs=True)
     assert found[0, 1] == pytest.approx(fitted.T @ fitted / len(edges), abs=1e-5)
 
 

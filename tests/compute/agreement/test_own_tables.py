@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reproscope.compute.agreement.pairing import pairing
+from reproscope.compute.agreement.stats.pairing import pairing
 from reproscope.compute.tables.specification import AgreementOfTables
 from reproscope.data.errors import InputError
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reproscope.compute.agreement.matrices import against_reference
-from reproscope.compute.agreement.pairing import benchmark_lambda, fisher_z, pairing
+from reproscope.compute.agreement.stats.matrices import against_reference
+from reproscope.compute.agreement.stats.pairing import benchmark_lambda, fisher_z, pairing
 
 
 def literal(z, variance, both_ways=True):

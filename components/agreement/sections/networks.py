@@ -7,8 +7,8 @@ import pandas as pd
 
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import Block, Column, Figure, Table, Text
-from reproscope.compute.agreement.drivers import Edges, contributions
 from reproscope.compute.agreement.specification import letter
+from reproscope.compute.agreement.stats.drivers import Edges, contributions
 from reproscope.data.result import Result
 
 _MOST_DRAWN_GENES = 80

@@ -10,33 +10,39 @@ from reproscope.components.core.blocks import (
     Column,
     Figure,
     Stat,
-    Stats,
     Table,
     View,
 )
-from reproscope.compute.agreement.networks import study_pairs
 from reproscope.compute.agreement.specification import letter
+from reproscope.compute.agreement.stats.networks import study_pairs
 from reproscope.data.result import Result
 
+_CONDITION_COLUMNS = [
+    Column("condition", "Condition"),
+    Column("pairing_probability", "Pairing probability", ".2f"),
+    Column("equal_size_probability", "At equal sizes", ".2f", "With every condition cut alike"),
+    Column("nearest_rival", "Nearest rival"),
+    Column("lead", "Lead in Z", ".3f"),
+]
 
-def estimates(row: pd.Series) -> Stats:
+
+def leading_stats(row: pd.Series) -> list[Stat]:
     stats = [Stat("λ", f"{row['lambda']:.2f}", f"σ {row['sigma']:.2f}")]
     if pd.notna(row.get("p")):
+        interval = f"{row['ci_low']:.2f} – {row['ci_high']:.2f}"
         stats += [
-            Stat(
-                "95% interval", f"{row['ci_low']:.2f} – {row['ci_high']:.2f}", "resampling samples"
-            ),
-            Stat("Chance λ", f"{row['chance_lambda']:.2f}", f"of {row['shuffles']:,.0f} shuffles"),
-            Stat("p", f"{row['p']:.2g}", f"q {row['q']:.2g}"),
+            Stat("95% interval", interval, f"chance gives {row['chance_lambda']:.2f}"),
+            Stat("q", f"{row['q']:.2g}", f"p {row['p']:.2g}"),
         ]
     if pd.notna(row.get("edge_ci_low")):
         interval = f"{row['edge_ci_low']:.2f} – {row['edge_ci_high']:.2f}"
         stats.append(Stat("The paper's interval", interval, "resampling units or edges"))
-    stats += [
-        Stat("Benchmark λ", f"{row['benchmark_lambda']:.2f}", "if the reference is right"),
-        Stat("r", f"{row['r']:.2f}", "paired as observed"),
-    ]
-    return Stats(stats)
+    return stats
+
+
+def conditions_of(result: Result, n: int) -> pd.DataFrame:
+    k = len(result.facts["labels"])
+    return result.tables["conditions"].iloc[n * k : (n + 1) * k]
 
 
 def matrix_blocks(result: Result, n: int, view: View) -> list[Block]:
@@ -52,23 +58,17 @@ def matrix_blocks(result: Result, n: int, view: View) -> list[Block]:
         f"{letter(s)}: {theme.text(studies[s], 40)}" if studies[s] else ""
         for s in pairs[choice.value]
     ]
-    conditions = result.tables["conditions"].iloc[n * len(labels) : (n + 1) * len(labels)]
+    conditions = conditions_of(result, n)
     return [
         *([choice] if len(pairs) > 1 else []),
         preservation_heatmap(z, rows, columns, titles),
-        _pairing_bars(conditions),
         Table(
             "confusions",
             "Which conditions are confused with which",
             "The lead is by how much a condition's own Z beats its nearest rival's, in its row or "
             "its column. Below 0, the rival takes its place.",
             conditions,
-            [
-                Column("condition", "Condition"),
-                Column("pairing_probability", "Pairing probability", ".2f"),
-                Column("nearest_rival", "Nearest rival"),
-                Column("lead", "Lead in Z", ".3f"),
-            ],
+            [column for column in _CONDITION_COLUMNS if column.key in conditions],
         ),
     ]
 
@@ -108,35 +108,44 @@ def preservation_heatmap(
     )
 
 
-def _pairing_bars(conditions: pd.DataFrame) -> Figure:
-    probabilities = conditions["pairing_probability"].to_numpy()
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": probabilities,
-        "y": np.arange(len(conditions)),
-        "marker": {"color": theme.OBSERVED},
-        "texttemplate": "%{x:.2f}",
-        "textposition": "outside",
-        "hovertext": theme.texts(conditions["condition"]),
-        "hovertemplate": "%{hovertext}: %{x:.3f}<extra></extra>",
+def pairing_bars(conditions: pd.DataFrame) -> Figure:
+    kinds = {
+        "pairing_probability": ("As measured", theme.OBSERVED),
+        "equal_size_probability": ("At equal sizes", theme.ORANGE),
     }
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": conditions[key].to_numpy(),
+            "y": np.arange(len(conditions)),
+            "marker": {"color": colour},
+            "texttemplate": "%{x:.2f}",
+            "textposition": "outside",
+            "hovertext": theme.texts(conditions["condition"]),
+            "hovertemplate": "%{hovertext}: %{x:.3f}<extra></extra>",
+        }
+        for key, (name, colour) in kinds.items()
+        if key in conditions
+    ]
     return Figure(
         "pairing-probabilities",
         "Pairing probability",
-        "That each condition is the best match of its row and its column. λ is their mean.",
+        "That each condition is the best match of its row and its column. λ is their mean. More "
+        "samples give a cleaner network, which wins by that alone: compare at equal sizes.",
         theme.figure(
-            [trace],
-            height=_height(len(conditions)),
+            traces,
+            height=_height(len(traces) * len(conditions)),
             xaxis=theme.axis(range=[0, 1.14], dtick=0.25),
             yaxis=theme.label_axis(
                 conditions["condition"].tolist(), range=[len(conditions) - 0.5, -0.5]
             ),
-            bargap=0.45,
+            bargap=0.35,
         ),
         wide=len(conditions) > 12,
     )
 
 
 def _height(conditions: int) -> int:
-    return max(340, 170 + 16 * conditions)
+    return max(300, 170 + 16 * conditions)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.agreement.matrices import against_reference
-from reproscope.compute.agreement.networks import study_pairs
-from reproscope.compute.agreement.pairing import benchmark_lambda, pairing
 from reproscope.compute.agreement.specification import letter
+from reproscope.compute.agreement.stats.matrices import against_reference
+from reproscope.compute.agreement.stats.networks import study_pairs
+from reproscope.compute.agreement.stats.pairing import benchmark_lambda, pairing
 
 Labels = Sequence[Sequence[str]]  # for each condition, its name in each study
 _CELLS_AT_ONCE = 10**6

@@ -12,21 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from reproscope.compute.agreement import kernels
-from reproscope.compute.agreement.draws import Draws
-from reproscope.compute.agreement.lanes import WIDTH
-from reproscope.compute.agreement.networks import Networks
 from reproscope.compute.agreement.options import Statistic
+from reproscope.compute.agreement.stats import kernels
+from reproscope.compute.agreement.stats.networks import Networks
+from reproscope.compute.agreement.stats.resampling import Draws
+from reproscope.compute.agreement.stats.simd import WIDTH
 from reproscope.compute.core.runner import Runner
 
 _ROWS_AT_ONCE = 256
+_CELL_FLOPS = 2000  # what NumPy then spends on each correlation of a draw
 _TASK_FLOPS = 4e8  # some milliseconds, next to which handing out a task costs nothing
 _SPLIT_FLOPS = 1e10  # past which one network is shared out between tasks
 
 
-def flops(networks: Networks, genes: Any) -> Any:
+def flops(bounds: np.ndarray, genes: Any) -> Any:
     """The rough cost of one set of networks, for a number of genes or an array of them."""
-    return genes * (genes + 64) * float(networks.bounds[-1] + networks.count**2)
+    return (
+        genes * (genes + 64) * float(bounds[-1] + len(bounds) ** 2) + _CELL_FLOPS * len(bounds) ** 2
+    )
 
 
 def observed(
@@ -34,7 +37,7 @@ def observed(
 ) -> np.ndarray:
     """(pathways, networks, networks); 0 on the diagonal where a correlation is undefined."""
     out = np.empty((len(pathways), networks.count, networks.count))
-    costs = flops(networks, np.array([*map(len, pathways)]))
+    costs = flops(networks.bounds, np.array([*map(len, pathways)]))
     is_split = (costs > _SPLIT_FLOPS) & (statistic in ("edges", "signed"))
     stage = "Comparing the networks"
     tasks = batches(np.flatnonzero(~is_split), costs, _TASK_FLOPS)
@@ -57,24 +60,25 @@ def observed(
 
 
 def redrawn(
-    networks: Networks, genes: np.ndarray, statistic: Statistic, draws: Draws
+    networks: Networks, genes: np.ndarray, statistic: Statistic, draws: Draws, hubs: bool = False
 ) -> np.ndarray:
-    """(draws, layers, networks, networks). The first layer has the correlations. With two
-    conditions, whose test needs it, a second has the part of them that is due to hub genes."""
-    layers = 2 if networks.conditions == 2 else 1
-    out = np.zeros((len(draws), layers, networks.count, networks.count))
+    """(draws, layers, networks, networks). The first layer has the correlations. If `hubs`, a
+    second has the part of them that the genes' degrees account for: all, if genes are the units."""
+    count, m = len(draws.bounds) - 1, len(genes)
+    out = np.empty((len(draws), 1 + hubs, count, count))
     observed = _gathered(networks, genes)
-    observed *= networks.sample_scales[:, None]
-    panels, model = _panels_like(observed.shape), (networks.bounds, networks.design)
+    panels = _panels_like((len(observed), draws.bounds[-1], WIDTH))
     if statistic in ("edges", "signed"):
-        plan = draws.orders, draws.weights, statistic == "signed"
-        kernels.redrawn_correlations(observed, len(genes), *model, *plan, panels, out)
+        signed = statistic == "signed"
+        shifts = kernels.typical_edges(observed, m, networks.bounds, signed)
+        plan = draws.samples, draws.factors, draws.bases, draws.bounds
+        kernels.redrawn_correlations(observed, m, shifts, *plan, signed, panels, out)
         return out
-    ends = np.empty_like(networks.bounds)
     for d in range(len(draws)):
         one = draws[d : d + 1]
-        kernels.redraw(observed, *model, one.orders[0], one.weights[0], panels, ends)
-        _compare(panels, len(genes), ends, statistic, out[d, 0])
+        kernels.redraw(observed, one.samples[0], one.factors[0], one.bases[0], one.bounds, panels)
+        _compare(panels, m, draws.bounds, statistic, out[d, 0])
+    out[:, 1:] = out[:, :1]
     return out
 
 
@@ -113,7 +117,9 @@ def _panels_like(shape: tuple[int, ...]) -> np.ndarray:
 
 def _sum_part(whole: tuple[np.ndarray, int, np.ndarray, Statistic, int], part: int) -> np.ndarray:
     panels, m, ends, statistic, parts = whole
-    return kernels.edge_sums(panels, m, ends, statistic == "signed", part, parts, np.empty((0, 0)))
+    signed, no_degrees = statistic == "signed", np.empty((0, 0), np.float32)
+    shifts = kernels.typical_edges(panels, m, ends, signed)
+    return kernels.edge_sums(panels, m, ends, signed, shifts, part, parts, no_degrees)
 
 
 def _compare(

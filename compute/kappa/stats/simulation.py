@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.agreement.pairing import fisher_z, pairing
+from reproscope.compute.agreement.stats.pairing import fisher_z, pairing
 from reproscope.compute.kappa.inputs import measures
 from reproscope.compute.kappa.specification import Power
 

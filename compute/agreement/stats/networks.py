@@ -9,6 +9,9 @@ from itertools import combinations
 import numpy as np
 
 MOST_MISSING = 0.2
+FEWEST_SAMPLES = 5
+SPARE_SAMPLES = 4  # beyond the covariate columns
+NOTHING_LEFT = 1e-9  # of a squared length of 1, once covariates are regressed out
 _GENES_AT_ONCE = 1536
 
 
@@ -39,14 +42,30 @@ class Networks:
         return len(self.bounds) - 1
 
     @property
+    def sizes(self) -> np.ndarray:
+        """Studies × conditions."""
+        return np.diff(self.bounds).reshape(-1, self.conditions)
+
+    @property
     def of_samples(self) -> np.ndarray:
         return np.repeat(np.arange(self.count), np.diff(self.bounds))
 
     @cached_property
+    def covariates(self) -> np.ndarray:
+        """By network, how many are not redundant."""
+        squares = np.add.reduceat(self.design[1:] ** 2, self.bounds[:-1], axis=1)
+        return squares.sum(axis=0).round().astype(int)
+
+    @property
+    def fewest_samples(self) -> np.ndarray:
+        """With which each network could be made. Studies × conditions."""
+        fewest = np.maximum(FEWEST_SAMPLES, self.covariates + SPARE_SAMPLES)
+        return fewest.reshape(-1, self.conditions)
+
+    @cached_property
     def sample_scales(self) -> np.ndarray:
         """Gives the samples of small and large networks one variance, so that they can mix."""
-        covariates = np.add.reduceat(self.design[1:] ** 2, self.bounds[:-1], axis=1).sum(axis=0)
-        freedom = np.diff(self.bounds) - 1 - covariates.round()
+        freedom = np.diff(self.bounds) - 1 - self.covariates
         return np.sqrt(freedom / freedom.mean())[self.of_samples].astype(np.float32)
 
 
@@ -103,8 +122,22 @@ def standardise(
     return networks, GeneChecks(too_missing, constant.any(axis=0) & ~too_missing, gaps.sum(axis=0))
 
 
+def without_samples(groups: Sequence[Group], left_out: np.ndarray) -> list[Group]:
+    """`left_out` is by place in their networks."""
+    ends = np.cumsum([len(group.columns) for group in groups])
+    return [
+        replace(
+            group,
+            columns=group.columns[kept],
+            covariates=group.covariates[:, kept] if group.covariates.shape[1] else group.covariates,
+            donors=None if group.donors is None else group.donors[kept],
+        )
+        for group, kept in zip(groups, np.split(~left_out, ends[:-1]), strict=True)
+    ]
+
+
 def _fill(out: np.ndarray, first: int, group: Group, design: np.ndarray) -> np.ndarray:
-    from reproscope.compute.agreement import kernels
+    from reproscope.compute.agreement.stats import kernels
 
     genes, n = len(group.rows), len(group.columns)
     values = _read_only(group.values)
@@ -118,7 +151,7 @@ def _fill(out: np.ndarray, first: int, group: Group, design: np.ndarray) -> np.n
         block, basis = out[:, first : first + n], design[1:, first : first + n].astype(np.float64)
         residuals = block - block @ basis.T @ basis
         left = np.einsum("gs,gs->g", residuals, residuals)[:, None]
-        block[:] = residuals / np.sqrt(np.where(left > kernels.NOTHING_LEFT, left, np.inf))
+        block[:] = residuals / np.sqrt(np.where(left > NOTHING_LEFT, left, np.inf))
     return gaps
 
 

@@ -2,13 +2,12 @@
 
 BLAS spends half its time packing at a pathway's size, and numba's own vectoriser will not keep
 a block of sums in registers. Offsets count elements of a contiguous array, and are not checked.
-numba's cache does not notice a change here: touch kernels.py as well.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
@@ -17,6 +16,7 @@ from numba.extending import models, register_model
 intrinsic: Any = extending.intrinsic
 
 WIDTH = 16
+FITS_ONE_REGISTER = bool(binding.get_host_cpu_features().get("avx512f"))
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -43,6 +43,11 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> 
     return builder.bitcast(builder.gep(data, [offset]), _VECTOR.as_pointer())
 
 
+def _broadcast(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
 def _is_floats(array: Any) -> bool:
     return array.dtype == types.float32 and array.layout == "C"
 
@@ -67,16 +72,35 @@ def store(_typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
 def spread(_typing: Any, value: Any) -> Any:
     """The value in every lane."""
 
-    def code(builder: Any, value: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return _emit(_LANES(types.float32), _broadcast)
 
-    return _emit(_LANES(types.float32), code)
+
+@intrinsic
+def spread_at(_typing: Any, array: Any, offset: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return _broadcast(builder, builder.load(builder.gep(data, [values[1]])))
+
+    return (_LANES(array, types.intp), code) if _is_floats(array) else None
 
 
 @intrinsic
 def times(_typing: Any, a: Any, b: Any) -> Any:
     return _emit(_LANES(_LANES, _LANES), lambda builder, a, b: builder.fmul(a, b))
+
+
+@intrinsic
+def plus(_typing: Any, a: Any, b: Any) -> Any:
+    return _emit(_LANES(_LANES, _LANES), lambda builder, a, b: builder.fadd(a, b))
+
+
+@intrinsic
+def absolute(_typing: Any, lanes: Any) -> Any:
+    def code(builder: Any, lanes: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{WIDTH}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [lanes])
+
+    return _emit(_LANES(_LANES), code)
 
 
 @intrinsic

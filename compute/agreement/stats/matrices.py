@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reproscope.compute.agreement.networks import study_pairs
 from reproscope.compute.agreement.options import Statistic
-from reproscope.compute.agreement.pairing import fisher_z
+from reproscope.compute.agreement.stats.networks import study_pairs
+from reproscope.compute.agreement.stats.pairing import fisher_z
 
 
 def preservation_matrices(correlations: np.ndarray, k: int) -> np.ndarray:

@@ -2,20 +2,23 @@
 
 A pathway's data lie in `panels`, of shape (genes/16, samples, 16). Network n has the samples
 from `ends[n]` to `ends[n + 1]`, over which every gene has mean 0 and length 1, so that the product
-of two genes is their correlation. The kernels share a file because numba's cache does not notice
-a change to a function in another one.
+of two genes is their correlation.
 """
 
 from typing import Any
 
 import numpy as np
 
-from reproscope.compute.agreement.lanes import (
+from reproscope.compute.agreement.stats.simd import (
+    FITS_ONE_REGISTER,
     WIDTH,
+    absolute,
     add_product,
     lane_sum,
     load,
+    plus,
     spread,
+    spread_at,
     store,
     times,
     transpose,
@@ -24,11 +27,12 @@ from reproscope.compute.core.kernel import kernel
 
 _compiled: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 
-NOTHING_LEFT = 1e-9  # of a squared length of 1, once covariates are regressed out
+_ONLY_ROUNDING = 1e-5  # the share of a gene's squared length that float32 may leave of a constant
 _NO_SPREAD = 1e-11  # a variance of edges that is only rounding
 _ROWS = 4  # a block of 4 × 16 correlations fills the registers that are free for sums
 _STRIP = 4  # panels of rows that stay in the cache while all the columns pass by
 _BATCH = 1024  # edges that are summed in float32 before they go into float64
+_FIRST_LANES = np.tri(WIDTH + 1, WIDTH, -1, np.float32).ravel()  # row n has n ones
 
 
 @_compiled
@@ -93,69 +97,56 @@ def gather(values: np.ndarray, genes: np.ndarray, panels: np.ndarray) -> None:
 @_compiled
 def redraw(
     observed: np.ndarray,
-    bounds: np.ndarray,
-    design: np.ndarray,
-    order: np.ndarray,
-    weights: np.ndarray,
-    panels: np.ndarray,
+    samples: np.ndarray,
+    factors: np.ndarray,
+    basis: np.ndarray,
     ends: np.ndarray,
+    panels: np.ndarray,
 ) -> None:
-    """The networks in which place s holds sample `order[s]` with weight `weights[s]`, and the
-    covariates `design[:, s]` are regressed out. Places with no weight are skipped."""
-    size = observed.shape[1]
-    places, roots = np.empty(size, np.int64), np.empty(size, np.float32)
-    basis, scales = np.empty((len(design), size), np.float32), np.empty(WIDTH, np.float32)
-    ends[0] = 0
-    for network in range(len(bounds) - 1):
-        n = 0
-        for place in range(bounds[network], bounds[network + 1]):
-            places[n], roots[n] = place, np.sqrt(weights[place])
-            n += weights[place] > 0
-        rank = _orthonormalise(design, places, roots, n, basis)
-        for panel in range(len(panels)):
-            source, target = panel * size * WIDTH, (panel * size + ends[network]) * WIDTH
-            along = spread(0)
-            for s in range(n):
-                sample = times(load(observed, source + order[places[s]] * WIDTH), spread(roots[s]))
-                store(panels, target + s * WIDTH, sample)
-                along = add_product(along, sample, spread(basis[0, s]))
-            # Each pass removes one direction and measures the next; the last measures what is left.
-            for b in range(rank):
-                removed, along = times(along, spread(-1)), spread(0)
-                for s in range(n):
-                    sample = add_product(
-                        load(panels, target + s * WIDTH), removed, spread(basis[b, s])
-                    )
-                    store(panels, target + s * WIDTH, sample)
-                    along = add_product(
-                        along, sample, spread(basis[b + 1, s]) if b + 1 < rank else sample
-                    )
-            store(scales, 0, along)
+    """The networks in which place s holds sample `samples[s]` times `factors[s]`, less what lies
+    along the rows of `basis`, which are orthonormal or zero within each network."""
+    along = np.empty((2, WIDTH), np.float32)
+    last = len(basis) - 1
+    for panel in range(len(panels)):
+        source, target = panel * observed.shape[1] * WIDTH, panel * panels.shape[1] * WIDTH
+        for network in range(len(ends) - 1):
+            first, end = np.uint64(ends[network]), np.uint64(ends[network + 1])
+            # Two sums take turns, so that neither waits for its last addition.
+            squares = other_squares = total = other_total = spread(0)
+            for s in range(first, end):
+                sample = times(load(observed, source + samples[s] * WIDTH), spread(factors[s]))
+                store(panels, target + np.int64(s) * WIDTH, sample)
+                squares, other_squares = other_squares, add_product(squares, sample, sample)
+                total, other_total = other_total, add_product(total, sample, spread(basis[last, s]))
+            squares, total = plus(squares, other_squares), plus(total, other_total)
+            left = add_product(squares, times(total, total), spread(-1))
+            for b in range(last):
+                part = _remove(panels, target, basis[b], first, end)
+                left = add_product(left, times(part, part), spread(-1))
+            store(along, 0, squares)
+            store(along, WIDTH, left)
             for lane in range(WIDTH):
-                scales[lane] = 1 / np.sqrt(scales[lane]) if scales[lane] > NOTHING_LEFT else 0
-            for at in range(target, target + n * WIDTH, WIDTH):
-                store(panels, at, times(load(panels, at), load(scales, 0)))
-        ends[network + 1] = ends[network] + n
+                varies = along[1, lane] > np.float32(_ONLY_ROUNDING) * along[0, lane]
+                along[0, lane] = np.float32(1) / np.sqrt(along[1, lane]) if varies else 0
+            scale, total = load(along, 0), times(total, spread(-1))
+            for s in range(first, end):
+                at = target + np.int64(s) * WIDTH
+                centred = add_product(load(panels, at), total, spread(basis[last, s]))
+                store(panels, at, times(centred, scale))
 
 
 @_compiled
-def _orthonormalise(
-    design: np.ndarray, places: np.ndarray, roots: np.ndarray, n: int, basis: np.ndarray
-) -> int:
-    """Gram-Schmidt on the weighted covariates. Returns how many are not redundant."""
-    rank = 0
-    for covariate in range(len(design)):
-        for s in range(n):
-            basis[rank, s] = design[covariate, places[s]] * roots[s]
-        for b in range(rank + 1):
-            along = np.float32(0)
-            for s in range(n):
-                along += basis[rank, s] * basis[b, s]
-            factor = along if b < rank else 1 - 1 / np.sqrt(along)
-            for s in range(n):
-                basis[rank, s] -= np.float32(factor) * basis[b, s]
-        rank += int(along > NOTHING_LEFT)
-    return rank
+def _remove(panels: np.ndarray, at: int, direction: np.ndarray, first: int, end: int) -> Any:
+    """Takes one direction out of a panel's genes, and returns how much of it each had."""
+    total = other = spread(0)
+    for s in range(first, end):
+        sample = load(panels, at + np.int64(s) * WIDTH)
+        total, other = other, add_product(total, sample, spread(direction[s]))
+    total = times(plus(total, other), spread(-1))
+    for s in range(first, end):
+        place = at + np.int64(s) * WIDTH
+        store(panels, place, add_product(load(panels, place), total, spread(direction[s])))
+    return total
 
 
 @_compiled
@@ -164,104 +155,98 @@ def edge_sums(
     m: int,
     ends: np.ndarray,
     signed: bool,
+    shifts: np.ndarray,
     part: int,
     parts: int,
     degrees: np.ndarray,
 ) -> np.ndarray:
     """Sums over edges of the products of (network 1's edge, …, network K's edge, 1), in the
-    lower triangle. The gene-gene matrix is walked in blocks, so no edge vector is ever held.
-    Of its strips of rows, this takes every `parts`-th. If `degrees` has rows, each gene's
-    edges are added up in it."""
+    lower triangle, each edge less its network's shift. The gene-gene matrix is walked in blocks,
+    so no edge vector is ever held. Of its strips of rows, this takes every `parts`-th. If
+    `degrees` has rows, each gene's edges are added up in it."""
     count, size = len(ends) - 1, panels.shape[1]
     sums = np.zeros((count + 1, count + 1))
     edges = np.empty((count + 1, _BATCH), np.float32)  # the last row is 1 where there is an edge
-    shifts = _typical_edges(panels, m, ends, signed)
     filled: Any = np.int64(0)
     for top in range(part * _STRIP * WIDTH, m, parts * _STRIP * WIDTH):
         bottom = min(top + _STRIP * WIDTH, m)
         for left in range(0, bottom - 1, WIDTH):
-            for row in range(max(top, left), bottom, _ROWS):
-                rows, columns = row // WIDTH * size * WIDTH + row % WIDTH, left * size
+            # A tile of up to 16 × 16, a network at a time, so that its samples stay in the cache.
+            for tile in range(max(top, left), bottom, WIDTH):
+                height = min(WIDTH, -(-(bottom - tile) // _ROWS) * _ROWS)
+                for r in range(height):
+                    lanes = min(tile + r - left, WIDTH) if tile + r < m else 0
+                    mask = load(_FIRST_LANES, lanes * WIDTH)
+                    store(edges, count * _BATCH + filled + r * WIDTH, mask)
                 for network in range(count):
                     start, n = ends[network] * WIDTH, ends[network + 1] - ends[network]
-                    _block(
-                        panels, rows + start, columns + start, n, edges, network * _BATCH + filled
-                    )
-                for r in range(_ROWS):
-                    store(edges, count * _BATCH + filled, spread(1))
-                    for lane in range(row + r - left if row + r < m else 0, WIDTH):
-                        edges[count, filled + lane] = 0
-                    filled += WIDTH
-                if len(degrees):
-                    _add_degrees(edges, filled - _ROWS * WIDTH, row, left, signed, degrees)
-                if filled == _BATCH:
-                    _add_products(edges, filled, shifts, signed, sums)
+                    shift, total = spread(-shifts[network % len(shifts)]), spread(0)
+                    for row in range(0, height, _ROWS):
+                        block = _block(panels, tile * size + start + row, left * size + start, n)
+                        for r in range(_ROWS):
+                            at = filled + (row + r) * WIDTH
+                            edge = plus(block[r] if signed else absolute(block[r]), shift)
+                            edge = times(edge, load(edges, count * _BATCH + at))
+                            store(edges, network * _BATCH + at, edge)
+                            total = plus(total, edge)
+                            if len(degrees):
+                                degrees[network, tile + row + r] += lane_sum(edge)
+                    if len(degrees):
+                        at = network * degrees.shape[1] + left
+                        store(degrees, at, plus(load(degrees, at), total))
+                filled += height * WIDTH
+                if filled + WIDTH * WIDTH > _BATCH:
+                    _add_products(edges, filled, sums)
                     filled = 0
-    _add_products(edges, filled, shifts, signed, sums)
+    _add_products(edges, filled, sums)
     return sums
 
 
 @_compiled
-def _block(panels: np.ndarray, rows: int, columns: int, n: int, out: np.ndarray, at: int) -> None:
-    flat = panels.reshape(-1)[rows:]
-    first = second = third = fourth = spread(0)
-    for s in range(n):
-        others = load(panels, columns + s * WIDTH)
-        first = add_product(first, others, spread(flat[s * WIDTH]))
-        second = add_product(second, others, spread(flat[s * WIDTH + 1]))
-        third = add_product(third, others, spread(flat[s * WIDTH + 2]))
-        fourth = add_product(fourth, others, spread(flat[s * WIDTH + 3]))
-    store(out, at, first)
-    store(out, at + WIDTH, second)
-    store(out, at + 2 * WIDTH, third)
-    store(out, at + 3 * WIDTH, fourth)
+def _block(panels: np.ndarray, rows: int, columns: int, n: int) -> Any:
+    first = odd = (spread(0), spread(0), spread(0), spread(0))
+    # Where there are registers to spare, the odd samples get sums of their own: twice as fast.
+    paired = n - n % 2 if FITS_ONE_REGISTER else 0
+    for at in range(0, paired * WIDTH, 2 * WIDTH):
+        first = _add_sample(first, panels, rows + at, columns + at)
+        odd = _add_sample(odd, panels, rows + at + WIDTH, columns + at + WIDTH)
+    for at in range(paired * WIDTH, n * WIDTH, WIDTH):
+        first = _add_sample(first, panels, rows + at, columns + at)
+    return (
+        plus(first[0], odd[0]),
+        plus(first[1], odd[1]),
+        plus(first[2], odd[2]),
+        plus(first[3], odd[3]),
+    )
 
 
 @_compiled
-def _add_degrees(
-    edges: np.ndarray, at: int, row: int, left: int, signed: bool, degrees: np.ndarray
-) -> None:
-    for network in range(len(degrees)):
-        columns = degrees[network, left : left + WIDTH]
-        for r in range(_ROWS):
-            block, is_edge, total = (
-                edges[network, at + r * WIDTH :],
-                edges[-1, at + r * WIDTH :],
-                0.0,
-            )
-            for lane in range(WIDTH):
-                edge = (block[lane] if signed else abs(block[lane])) * is_edge[lane]
-                columns[lane] += edge
-                total += edge
-            degrees[network, row + r] += total
+def _add_sample(sums: Any, panels: np.ndarray, rows: int, columns: int) -> Any:
+    others = load(panels, columns)
+    return (
+        add_product(sums[0], others, spread_at(panels, rows)),
+        add_product(sums[1], others, spread_at(panels, rows + 1)),
+        add_product(sums[2], others, spread_at(panels, rows + 2)),
+        add_product(sums[3], others, spread_at(panels, rows + 3)),
+    )
 
 
 @_compiled
-def _typical_edges(panels: np.ndarray, m: int, ends: np.ndarray, signed: bool) -> np.ndarray:
+def typical_edges(panels: np.ndarray, m: int, ends: np.ndarray, signed: bool) -> np.ndarray:
     """Measured from these, float32 sums stay precise even when all edges are nearly equal."""
     typical = np.zeros(len(ends) - 1, np.float32)
     edges, partners = np.empty(WIDTH, np.float32), min(m, WIDTH) - 1
     for network in range(len(ends) - 1):
-        with_first = spread(0)
-        for s in range(ends[network], ends[network + 1]):
-            with_first = add_product(with_first, load(panels, s * WIDTH), spread(panels[0, s, 0]))
-        store(edges, 0, with_first)
+        start = ends[network] * WIDTH
+        store(edges, 0, _block(panels, start, start, ends[network + 1] - ends[network])[0])
         for g in range(1, partners + 1):
             typical[network] += (edges[g] if signed else abs(edges[g])) / partners
     return typical
 
 
 @_compiled
-def _add_products(
-    edges: np.ndarray, filled: int, shifts: np.ndarray, signed: bool, sums: np.ndarray
-) -> None:
-    count = len(shifts)
-    for network in range(count):
-        shift = shifts[network]
-        for e in range(filled):
-            edge = edges[network, e] if signed else abs(edges[network, e])
-            edges[network, e] = (edge - shift) * edges[count, e]
-    for a in range(count + 1):
+def _add_products(edges: np.ndarray, filled: int, sums: np.ndarray) -> None:
+    for a in range(len(sums)):
         for b in range(0, a + 1, 3):  # three at a time, for fewer loads and less waiting
             first = second = third = spread(0)
             for e in range(0, filled, WIDTH):
@@ -302,35 +287,34 @@ def _hub_parts(sums: np.ndarray, degrees: np.ndarray, m: int, out: np.ndarray) -
             means[a] += degrees[a, g] / m
         squares[a] = max(sums[a, a] - sums[count, a] ** 2 / sums[count, count], _NO_SPREAD)
     for a in range(count):
-        for b in range(count):
+        for b in range(a + 1):
             product = 0.0
             for g in range(m):
                 product += (degrees[a, g] - means[a]) * (degrees[b, g] - means[b])
-            out[a, b] = product / (m - 2) / np.sqrt(squares[a] * squares[b])
+            out[a, b] = out[b, a] = product / (m - 2) / np.sqrt(squares[a] * squares[b])
 
 
 @_compiled
 def redrawn_correlations(
     observed: np.ndarray,
     m: int,
-    bounds: np.ndarray,
-    design: np.ndarray,
-    orders: np.ndarray,
-    weights: np.ndarray,
+    shifts: np.ndarray,
+    samples: np.ndarray,
+    factors: np.ndarray,
+    bases: np.ndarray,
+    ends: np.ndarray,
     signed: bool,
     panels: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """`out[d, 0]` for each draw d, and their hub parts if there is an `out[d, 1]`. A single row of
-    `orders` or `weights` serves every draw."""
-    ends = np.empty(len(bounds), np.int64)
+    `samples` or `bases` serves every draw."""
     whole = np.int64(1)  # not a literal, which would compile `edge_sums` once more
-    degrees = np.empty(((out.shape[1] - 1) * out.shape[2], len(panels) * WIDTH))
+    degrees = np.empty(((out.shape[1] - 1) * out.shape[2], len(panels) * WIDTH), np.float32)
     for d in range(len(out)):
-        order, weight = orders[d % len(orders)], weights[d % len(weights)]
-        redraw(observed, bounds, design, order, weight, panels, ends)
+        redraw(observed, samples[d % len(samples)], factors[d], bases[d % len(bases)], ends, panels)
         degrees[:] = 0
-        sums = edge_sums(panels, m, ends, signed, whole - 1, whole, degrees)
+        sums = edge_sums(panels, m, ends, signed, shifts, whole - 1, whole, degrees)
         correlations_from(sums, out[d, 0])
         if len(degrees):
             _hub_parts(sums, degrees, m, out[d, 1])

@@ -1,0 +1,1 @@
+"""The statistics of Agreement: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""The statistics of rater tables: arrays in, arrays out."""
