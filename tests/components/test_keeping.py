@@ -190,3 +190,8 @@ def test_temporary_files_lie_in_the_data_folder(tmp_path, monkeypatch):
     site = Site(tmp_path / "data")
     site.workspace.store.disk.hold_temporary_files()
     assert site.member.send("upload", gzip.compress(UNITS.to_csv().encode())).json["description"]
+
+
+def test_a_section_that_was_replaced_as_it_asked_is_left_alone(site):
+    answer = site.member.trigger("section", {"token": site.token, "view": None})
+    assert answer.status_code in (200, 204) and "sendNotifications" not in answer.text
