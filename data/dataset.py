@@ -155,7 +155,7 @@ def load_dataset(
         matrices = files.name_single_samples(matrices, names, sheet)
     sheet = sheet or files.own_sheets(matrices)
     found = annotate(source, [matrix.samples for matrix in matrices], sheet, roles, noun)
-    notes += found.notes
+    notes += found.notes + files.unlike_measures(matrices, names)
 
     at, sizes = found.table.index.to_numpy(), [len(matrix.samples) for matrix in matrices]
     numbers = np.repeat(np.arange(len(sizes)), sizes)[at]
@@ -205,7 +205,6 @@ def _reading_notes(names: Sequence[str], contents: Sequence[Content]) -> list[No
     files_of: dict[str, tuple[Note, list[str]]] = {}
     for name, content in zip(names, contents, strict=True):
         for each in content.notes:
-            each = each if isinstance(each, Note) else note("layout", "{text}", text=each)
             files_of.setdefault(str(each), (each, []))[1].append(name)
     return [each.about(listing(own, 3)) for each, own in files_of.values()]
 

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from reproscope.data.errors import InputError
+from reproscope.data.options import option
 from reproscope.data.source import Frozen, Source
 from reproscope.data.wording import listing
 
@@ -14,19 +15,39 @@ Role = Literal[
 ScaleKind = Literal["logged", "unlogged", "counts"]
 ROLE_NAMES: dict[Role, str] = {role: role.replace("_", " ") for role in get_args(Role)}
 ROLE_NAMES["group"] = "class"
+SCALE_NAMES = {
+    "auto": "As detected",
+    "counts": "Raw counts",
+    "unlogged": "Not logged",
+    "logged": "Logged already",
+}
 
 
 class Roles(Frozen):
     """Columns of the sheet. One left unset is guessed, and "" means that there is none."""
 
-    condition: str | None = Field(None, description="Each sample's tissue, subtype or group")
-    donor: str | None = Field(None, description="Who gave each sample; resampling keeps them whole")
-    sample: str | None = Field(None, description="What was measured, perhaps several times")
-    session: str | None = Field(None, description="The batch, day or instrument of a measurement")
-    group: str | None = Field(None, description="Each sample's class, such as case or control")
-    run_order: str | None = Field(None, description="The order in which the samples were measured")
-    sample_type: str | None = Field(None, description="Marks quality-control runs and blanks")
-    cell_type: str | None = Field(None, description="The type or cluster that cells are summed by")
+    condition: str | None = option(
+        None, "Condition column", "Each sample's tissue, subtype or group."
+    )
+    donor: str | None = option(
+        None, "Donor column", "Who gave each sample; resampling keeps them whole."
+    )
+    sample: str | None = option(None, "Sample column", "What was measured, perhaps several times.")
+    session: str | None = option(
+        None, "Session column", "The batch, day or instrument of a measurement."
+    )
+    group: str | None = option(
+        None, "Class column", "Each sample's class, such as case or control."
+    )
+    run_order: str | None = option(
+        None, "Run order column", "The order in which the samples were measured."
+    )
+    sample_type: str | None = option(
+        None, "Sample type column", "Marks quality-control runs and blanks."
+    )
+    cell_type: str | None = option(
+        None, "Cell type column", "The type or cluster that cells are summed by."
+    )
 
 
 class DatasetSource(Frozen):
@@ -38,11 +59,14 @@ class DatasetSource(Frozen):
     roles: Roles = Roles()
     assigned: tuple[tuple[str, tuple[str, ...]], ...] = ()  # (condition, samples), given by hand
     by_name: bool = False  # conditions come from the sample names, even if there is a sheet
-    scale: Literal["auto", "logged", "unlogged", "counts"] = Field(
-        "auto", description="What the values are"
+    scale: Literal["auto", "logged", "unlogged", "counts"] = option(
+        "auto", "The values are", labels=SCALE_NAMES
     )
-    cells: Literal["auto", "sum", "keep"] = Field(
-        "auto", description="Sum single cells to pseudobulk, or keep each as a sample"
+    cells: Literal["auto", "sum", "keep"] = option(
+        "auto",
+        "Single cells",
+        "Large files, and those that name cell types and donors, are summed to pseudobulk.",
+        labels={"auto": "As the file suggests", "sum": "Sum them", "keep": "Each is a sample"},
     )
 
     @property

@@ -1,16 +1,21 @@
 """Opens the library's files, parsing each only once."""
 
-from dataclasses import fields
-from typing import Any
+import base64
+from dataclasses import fields, is_dataclass
+from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from reproscope.data.cache import Cache
-from reproscope.data.content import Content, Matrix, Sheet
+from reproscope.data.content import Content
 from reproscope.data.notes import Note
 from reproscope.data.reading import read
 from reproscope.data.source import Source
 from reproscope.data.store.uploads import Uploads
+
+_RECORDS = {record.__name__: record for record in get_args(Content)}
 
 
 class Library:
@@ -19,42 +24,52 @@ class Library:
         self._cache = cache
 
     def load(self, source: Source) -> Content:
-        """Matrices come memory-mapped from the cache; other kinds are quick to read again."""
-        path = self._uploads.path(source)
-        if matrix := self._cached_matrix(source):
-            return matrix
+        """A large matrix comes memory-mapped from the cache."""
+        path, key = self._uploads.path(source), source.digest()
+        if (stored := self._cache.get(f"content:{key}")) and (
+            content := self._restored(stored, key)
+        ):
+            return content
         content = read(path, source.name, source.options)
-        if isinstance(content, Matrix):
-            self._keep(source, content)
+        self._cache.set(f"content:{key}", self._stored(content, source), source.sha256)
         return content
 
-    def _keep(self, source: Source, matrix: Matrix) -> None:
-        labels = _fields_but(matrix, "values")
-        if matrix.sheet is not None:
-            labels["sheet"] = _fields_but(matrix.sheet, "table")
-            labels["sheet"]["table"] = matrix.sheet.table.to_dict("list")
-        self._cache.set_array(f"values:{source.digest()}", matrix.values, source.sha256)
-        self._cache.set(f"labels:{source.digest()}", labels, source.sha256)
+    def _stored(self, content: Content, source: Source) -> dict[str, Any]:
+        """As JSON: each field with the way back to it."""
+        parts: dict[str, tuple[str, Any]] = {}
+        for name, value in ((f.name, getattr(content, f.name)) for f in fields(content)):
+            if isinstance(value, np.ndarray):
+                self._cache.set_array(f"{name}:{source.digest()}", value, source.sha256)
+                parts[name] = "array", value.shape
+            elif isinstance(value, pd.DataFrame):
+                parts[name] = "table", _packed(value)
+            elif is_dataclass(value):
+                parts[name] = "content", self._stored(value, source)  # type: ignore[arg-type]
+            elif name == "notes":
+                parts[name] = "notes", [each.to_json() for each in value]
+            else:
+                parts[name] = "plain", value
+        return {"record": type(content).__name__, "parts": parts}
 
-    def _cached_matrix(self, source: Source) -> Matrix | None:
-        labels = self._cache.get(f"labels:{source.digest()}")
-        if labels is None:
-            return None
-        shape = len(labels["features"]), len(labels["samples"])
-        values = self._cache.get_array(f"values:{source.digest()}", shape)
-        if values is None:
-            return None
-        if sheet := labels["sheet"]:
-            labels["sheet"] = Sheet(
-                **_with_notes(sheet) | {"table": pd.DataFrame(sheet["table"], dtype=str)}
-            )
-        return Matrix(**_with_notes(labels), values=values)
+    def _restored(self, stored: dict[str, Any], key: str) -> Content | None:
+        parts = {}
+        for name, (way, value) in stored["parts"].items():
+            if way == "array":
+                if (value := self._cache.get_array(f"{name}:{key}", tuple(value))) is None:
+                    return None
+            elif way == "table":
+                value = pa.ipc.open_stream(base64.b64decode(value)).read_pandas(use_threads=False)
+            elif way == "content":
+                value = self._restored(value, key)
+            elif way == "notes":
+                value = list(map(Note.from_json, value))
+            parts[name] = value
+        return _RECORDS[stored["record"]](**parts)
 
 
-def _fields_but(content: Content, skipped: str) -> dict[str, Any]:
-    found = {f.name: getattr(content, f.name) for f in fields(content) if f.name != skipped}
-    return found | {"notes": [n.to_json() if isinstance(n, Note) else n for n in found["notes"]]}
-
-
-def _with_notes(stored: dict[str, Any]) -> dict[str, Any]:
-    return stored | {"notes": [n if isinstance(n, str) else Note(**n) for n in stored["notes"]]}
+def _packed(frame: pd.DataFrame) -> str:
+    table, sink = pa.Table.from_pandas(frame, nthreads=1), pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return base64.b64encode(sink.getvalue()).decode()

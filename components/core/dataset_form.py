@@ -5,14 +5,9 @@ from typing import Any
 
 from reproscope.components.core.form import Form
 from reproscope.data.dataset import Dataset, load_dataset
-from reproscope.data.dataset_source import ROLE_NAMES, DatasetSource, Role, Roles
+from reproscope.data.dataset_source import ROLE_NAMES, SCALE_NAMES, DatasetSource, Role, Roles
+from reproscope.data.options import options_of
 
-SCALES = {
-    "auto": "Detect",
-    "counts": "Raw counts",
-    "unlogged": "Not logged (TPM, intensities)",
-    "logged": "Logged already",
-}
 _MOST_PARTS = 200
 
 
@@ -31,7 +26,7 @@ def ask_roles(
     columns = [c for c in dataset.sheet if c != dataset.key or c in dataset.roles.values()]
     chosen: dict[str, str | None] = {}
     for role in roles if dataset.has_sheet else ():
-        label, hint = ROLE_NAMES[role].capitalize(), f"{Roles.model_fields[role].description}."
+        label, hint = ROLE_NAMES[role].capitalize(), options_of(Roles)[role].hint
         chosen[role] = form.guess(_field(key, role), label, columns, dataset.roles.get(role), hint)
     return source.model_copy(update={"roles": source.roles.model_copy(update=chosen)})
 
@@ -54,7 +49,7 @@ def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
 
 
 def ask_scale(form: Form, key: str, source: DatasetSource, dataset: Dataset) -> DatasetSource:
-    options = SCALES | {"auto": f"As detected: {SCALES[dataset.scale.kind].lower().split(' (')[0]}"}
+    options = SCALE_NAMES | {"auto": f"As detected: {SCALE_NAMES[dataset.scale.kind].lower()}"}
     scale = form.select(_field(key, "scale"), "The values are", options, "auto", clearable=False)
     return source.model_copy(update={"scale": scale or "auto"})
 

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 FOLDER = Path(__file__).parents[1] / "bundle" / "gene_ids"
@@ -24,7 +25,37 @@ def aliases() -> dict[str, str]:
 @cache
 def human_accessions(column: str) -> dict[str, str]:
     """By "entrez" or "ensembl" id."""
-    return _human_lookup(column)
+    lookup = _human_lookup(column)
+    return lookup | _likeliest_owners(lookup) if column == "ensembl" else lookup
+
+
+def _likeliest_owners(lookup: dict[str, str]) -> dict[str, str]:
+    """NCBI gives a gene's Ensembl id also to records that overlap it, such as its antisense RNA.
+
+    Copies of a gene that nothing here tells apart stay ambiguous.
+    """
+    shared = {key: target.split(EITHER) for key, target in lookup.items() if EITHER in target}
+    rivals = pa.array({symbol for symbols in shared.values() for symbol in symbols}, pa.string())
+    records = _human().filter(pc.is_in(_human()["symbol"], rivals)).to_pylist()
+    facts = {record["symbol"]: record for record in records}
+    pairs = _mouse().filter(pc.is_in(_mouse()["human_symbol"], rivals)).to_pylist()
+    confirmed = {(pair["human_symbol"], pair["human_ensembl"]) for pair in pairs}
+
+    def claim(symbol: str, key: str) -> tuple[bool, ...]:
+        gene = facts[symbol]
+        return (
+            gene["type"] == "protein-coding",
+            not symbol.startswith("LOC"),
+            "readthrough" not in gene["name"],
+            (symbol, key) in confirmed,
+            gene["ensembl"] == key,  # it has no other id
+        )
+
+    best = {key: max(claim(symbol, key) for symbol in own) for key, own in shared.items()}
+    return {
+        key: EITHER.join(symbol for symbol in own if claim(symbol, key) == best[key])
+        for key, own in shared.items()
+    }
 
 
 @cache
@@ -80,14 +111,13 @@ def _human_lookup(column: str) -> dict[str, str]:
 
 @cache
 def _human() -> pa.Table:
-    return _load("human_genes", "symbol", "entrez", "ensembl", "aliases")
+    return _load("human_genes", "symbol", "entrez", "ensembl", "aliases", "type", "name")
 
 
 @cache
 def _mouse() -> pa.Table:
-    return _load(
-        "mouse_genes_orthologs", "symbol", "entrez", "ensembl", "human_symbol", "support_n"
-    )
+    columns = "symbol", "entrez", "ensembl", "human_symbol", "human_ensembl", "support_n"
+    return _load("mouse_genes_orthologs", *columns)
 
 
 def _load(name: str, *columns: str) -> pa.Table:

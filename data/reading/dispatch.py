@@ -39,11 +39,7 @@ def read_content(path: Path, name: str, options: ReadOptions) -> Content:
     report = Report(name)
     try:
         with unpacked(path, name) as file:
-            content = _as_kind(_read_file(file, report, options), report, options)
-        # Sentences, until the library's cache and Rankings take notes.
-        for part in filter(None, (content, getattr(content, "sheet", None))):
-            part.notes[:] = map(str, part.notes)  # type: ignore[arg-type]
-        return content
+            return _as_kind(_read_file(file, report, options), report, options)
     except InputError as error:
         remedies = error.remedies if isinstance(error, Unreadable) else ()
         raise Unreadable(str(error), report.progress(), remedies=remedies) from None

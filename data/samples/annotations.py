@@ -10,11 +10,12 @@ from reproscope.data.content import Sheet
 from reproscope.data.dataset_source import ROLE_NAMES, DatasetSource, Role
 from reproscope.data.errors import InputError
 from reproscope.data.notes import Note, note
+from reproscope.data.samples import tcga
 from reproscope.data.samples.files import file_labels
 from reproscope.data.samples.join import join_sheet
 from reproscope.data.samples.labels import unify_labels
 from reproscope.data.samples.names import conditions_from_names, match_names
-from reproscope.data.samples.roles import find_column, guess_role, is_usual_class
+from reproscope.data.samples.roles import find_column, guess_column, guess_role, is_usual_class
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import listing, shorten
 
@@ -28,7 +29,7 @@ class Annotations:
     name: str  # of the file that the table comes from
     roles: dict[Role, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
-    file_column: str | None = None  # added where there are several files
+    added: list[str] = field(default_factory=list)  # columns that the sheet did not have
 
     def find(self, column: str) -> str:
         return find_column(self.table, column, sheet_name=self.name)
@@ -56,14 +57,17 @@ def annotate(
         if source.sheet:
             _join(found, source, sheet, names, files if shared else None, noun)
     if len(columns) > 1:
-        column = found.file_column = "file" if "file" not in found.table else "file (added)"
+        found.added.append(column := "file" if "file" not in found.table else "file (added)")
         found.table = found.table.assign(**{column: files})
         if "session" in roles and len(names) > len(columns):
             found.roles["session"] = column if shared else found.roles.get("session", column)
     if "condition" in roles and (source.assigned or source.by_name or sheet is None):
         _conditions_without_sheet(found, source, names)
+    tissue = _add_tcga_facts(found, names)
     _keep_part(found, source, noun)
     _choose(found, source, [r for r in roles if r not in found.roles and r not in _OF_THE_DESIGN])
+    if tissue and source.sheet and found.roles.get("condition", tissue) != tissue:
+        _keep_tumours(found, tissue, names)
     for column in dict.fromkeys(found.roles.values()):
         unified, merged = unify_labels(found.table[column])
         found.table = found.table.assign(**{column: unified})
@@ -83,11 +87,11 @@ def _choose(found: Annotations, source: DatasetSource, roles: list[Role]) -> Non
 
 
 def _guess(found: Annotations, source: DatasetSource, role: Role) -> str | None:
-    table, taken = found.table, set()
+    table, taken = found.table, set[str | None]()
     if role not in _OF_THE_DESIGN:
-        taken = {found.key, found.file_column}
+        taken = {found.key}
     if role == "condition":
-        taken |= {found.find(column) for column in _single_values(source)}
+        taken |= {found.find(column) for column in _single_values(source)} | set(found.added)
     if role == "donor":  # resampling whole conditions would change nothing
         taken.add(found.roles.get("condition"))
     column = guess_role(role, table[[column for column in table if column not in taken]])
@@ -179,6 +183,39 @@ def _conditions_without_sheet(found: Annotations, source: DatasetSource, names: 
         "were assigned by hand." if given else "come from the sample names."
     )
     found.notes.append(note("samples", template, file=source.files))
+
+
+def _add_tcga_facts(found: Annotations, names: list[str]) -> str | None:
+    """Returns the column that tells tumour from normal, if the samples are of both."""
+    if not any(map(tcga.parse, names[:100])):
+        return None
+    barcodes = [tcga.parse(names[at]) for at in found.table.index]
+    facts = {
+        "patient": [barcode.patient if barcode else "" for barcode in barcodes],
+        tcga.TISSUE: [barcode.tissue if barcode else "" for barcode in barcodes],
+    }
+    new = {k: v for k, v in facts.items() if len(set(v)) > 1 and not guess_column(found.table, [k])}
+    found.table = found.table.assign(**new)
+    found.added += new
+    return tcga.TISSUE if tcga.TISSUE in new else None
+
+
+def _keep_tumours(found: Annotations, tissue: str, names: list[str]) -> None:
+    """A patient's subtype describes the tumour, and not the normal tissue beside it."""
+    table = found.table
+    is_tumour = table[tissue] == "tumour"
+    conditions = table[found.roles["condition"]]
+    among_tumours = ~is_tumour & conditions.isin(conditions[is_tumour])
+    by_patient = table[found.key].map(lambda name: not getattr(tcga.parse(name), "tissue", True))
+    if (mixed := among_tumours & by_patient).any():
+        template = (
+            "{names:#sample} left out, as their barcodes say that they are no tumours and the "
+            "sheet describes only their patients ({names:&2}). To use them, choose “{tissue}” as "
+            "the condition, or as the part."
+        )
+        lost = sorted(names[at] for at in table.index[mixed])
+        found.notes.append(note("samples", template, file=found.name, names=lost, tissue=tissue))
+        found.table = table[~mixed]
 
 
 def _keep_part(found: Annotations, source: DatasetSource, noun: str) -> None:

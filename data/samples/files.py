@@ -27,7 +27,8 @@ def load_matrix(source: Source, load: Load) -> Matrix:
         samples=[content.score_column],
         values=content.scores[[content.score_column]].to_numpy(float),
         feature_label=content.feature_label,
-        notes=[each for each in content.notes if getattr(each, "topic", "") != "ranking"],
+        other_ids=content.other_ids,
+        notes=[each for each in content.notes if each.topic != "ranking"],
     )
 
 
@@ -50,6 +51,13 @@ def name_single_samples(
         matrix if matrix.samples == [sample] else replace(matrix, samples=[sample], sheet=None)
         for matrix, sample in zip(matrices, choices[0], strict=True)
     ]
+
+
+def unlike_measures(matrices: Sequence[Matrix], names: Sequence[str]) -> list[Note]:
+    first_with = {m.measure: name for m, name in zip(matrices[::-1], names[::-1], strict=True)}
+    measures = [f"{measure} in {name}" for measure, name in sorted(first_with.items()) if measure]
+    template = "The files give their values under different names ({measures:&3}). Check the unit."
+    return [note("scale", template, caution=True, measures=measures)] if len(measures) > 1 else []
 
 
 def own_sheets(matrices: Sequence[Matrix]) -> Sheet | None:
@@ -77,8 +85,6 @@ def side_by_side(
         rows = ([own[name] for name in features] for own in alignment.rows)
         values = [part[own] for part, own in zip(values, rows, strict=True)]
         notes += alignment.notes
-    label = first.feature_label
-    joined = Matrix(
-        features=features, samples=samples, values=np.hstack(values), feature_label=label
-    )
-    return joined, notes
+        first = replace(first, other_ids={})
+    joined = replace(first, features=features, samples=samples, values=np.hstack(values))
+    return replace(joined, titles=[], sheet=None, notes=[]), notes

@@ -1,15 +1,17 @@
 """Matches the names of samples however tools have spelled them, and reads groups from them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from rapidfuzz import fuzz, process
 
+from reproscope.data.samples.tcga import match_barcodes
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import listing, shorten
 
 _TOOL_PREFIX = re.compile(r"^(?:lfq[ .]intensity|intensity|ibaq)[ .]", re.IGNORECASE)
+_MOST_DECORATED = 50_000
 _FILE_SUFFIX = re.compile(
     r"(?:[._-]?aligned|[._-](?:sortedbycoord|sorted|sort|dedup|markdup|out|thermo))*"
     r"\.(?:bam|sam|cram|cel|raw|mzml|mzxml|fastq|fq|txt|counts?)(?:\.gz)?$",
@@ -23,12 +25,24 @@ def conditions_from_names(samples: Sequence[str]) -> list[str]:
     replicate = r"(?i)(?:[\W_]+(?:rep(?:licate)?|r|s)|rep(?:licate)?)?[\W_]*\d+$|[\W_]+[a-z]$"
     proposals = [[re.sub(replicate, "", name) or name for name in names]]
     parts = [re.split(r"[\W_]+", name) for name in names]
-    proposals += [list(words) for words in zip(*parts, strict=False)]
+    words = [list(own) for own in zip(*parts, strict=False) if not _count_replicates(own)]
+    proposals += sorted(words, key=lambda own: len(set(map(_shape, own))) == 1)  # p1, p2 go last
     proposals.append([re.split(r"[\W\d_]", name)[0] for name in names])
     for proposal in proposals:
         if all(proposal) and 1 < len(set(proposal)) <= len(names) / 2:
             return proposal
     return proposals[0]
+
+
+def _count_replicates(words: Sequence[str]) -> bool:
+    """1, 2, 3 and rep1, rep2 do. 24, 48 and day1, day2 may be conditions."""
+    found = [re.fullmatch(r"(?i)(?:r|rep|replicate)?(\d+)", word) for word in words]
+    numbers = {int(match[1]) for match in found if match}
+    return all(found) and max(numbers) <= len(numbers)
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
 
 
 def _bare(name: str) -> str:
@@ -70,7 +84,7 @@ def match_names(samples: Sequence[str], names: list[str]) -> dict[int, list[int]
     taken = set()
     for spell in _SPELLINGS:
         columns, spelled = defaultdict(list), defaultdict(list)
-        if len(found) == len(samples):
+        if len(found) in (len(samples), len(rows_of)):
             break
         for column, sample in enumerate(samples):
             columns[spell(sample)].append(column)
@@ -82,7 +96,48 @@ def match_names(samples: Sequence[str], names: list[str]) -> dict[int, list[int]
             if free and not rivals and not others and not _opposed(samples[column], name):
                 found[column] = rows_of[name]
                 taken.add(name)
+    if len(found) < len(samples):
+        found = match_barcodes(samples, rows_of) | found
+    if not found and len(samples) + len(rows_of) <= _MOST_DECORATED:
+        plain = list(rows_of)
+        pairs = _decorated(samples, plain) or [pair[::-1] for pair in _decorated(plain, samples)]
+        found = {column: rows_of[plain[name]] for column, name in pairs}
     return found
+
+
+def _decorated(long: Sequence[str], short: Sequence[str]) -> list[tuple[int, int]]:
+    """Pairs in which one name holds the other, as liver_1_S4_L001.TPM holds liver-1.
+
+    Only what most pairs have around the name counts as decoration, whatever its numbers.
+    """
+    plain = defaultdict(list)
+    for at, name in enumerate(short):
+        plain[_words(name)].append(at)
+    lengths = sorted({len(words) for words in plain} - {0})
+    by_decoration: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for at, words in enumerate(map(_words, long)):
+        for length in (length for length in lengths if length < len(words)):
+            for start in range(len(words) - length + 1):
+                if len(own := plain.get(words[start : start + length], ())) == 1:
+                    around = (*words[:start], "*", *words[start + length :])
+                    by_decoration[_shape(" ".join(around))].append((at, own[0]))
+    ways = sorted(map(_one_to_one, by_decoration.values()), key=len, reverse=True) or [[]]
+    is_clear = len(ways) == 1 or len(ways[1]) < len(ways[0]) or ways[1] == ways[0]
+    enough = len(ways[0]) > max(1, min(len(long), len(short)) / 2)
+    return [(a, b) for a, b in ways[0] if is_clear and enough and _same_signs(long[a], short[b])]
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", name.casefold()))[:40]
+
+
+def _one_to_one(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    left, right = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    return [(a, b) for a, b in pairs if left[a] == right[b] == 1]
+
+
+def _same_signs(long: str, short: str) -> bool:
+    return "+" not in long + short or short.casefold() in long.casefold()
 
 
 def _opposed(one: str, other: str) -> bool:

@@ -143,3 +143,30 @@ def test_scales_are_told_apart(make, kind, needs_log):
     values = make(amounts(samples=range(20)).to_numpy(), np.random.default_rng(0))
     scale = detect_scale(values.astype(float))
     assert (scale.kind, scale.needs_log) == (kind, needs_log)
+
+
+ALIQUOTS = [f"TCGA.A{n}.A10{n}.{kind}A.11R.A00Z.07" for kind in ("01", "11") for n in range(3)]
+
+
+def tcga(files, names, **fields):
+    rows = "".join(f"{name},{'xy'[n % 2]}\n" for n, name in enumerate(names))
+    sheet = files.write("s.csv", f"bcr_patient_barcode,subtype\n{rows}", "sample sheet")
+    matrix = files.write("m.csv", amounts(samples=ALIQUOTS))
+    source = DatasetSource(matrices=(matrix,), sheet=sheet, **fields)
+    return load_dataset(source, files.load, ["condition", "donor"])
+
+
+def test_tcga_aliquots_meet_their_patients_with_normal_tissue_apart(files):
+    patients = [f"TCGA-A{n}-A10{n}" for n in range(3)]
+    tumours = tcga(files, patients)
+    assert tumours.samples == ALIQUOTS[:3]
+    assert tumours.require("condition").tolist() == ["x", "y", "x"]
+    assert any(each.facts.get("names") == ALIQUOTS[3:] for each in tumours.notes)
+    assert tcga(files, patients, where=(("tumour or normal", "normal"),)).samples == ALIQUOTS[3:]
+    paired = tcga(files, patients, roles=Roles(condition="tumour or normal"))
+    assert paired.require("condition").tolist() == ["tumour"] * 3 + ["normal"] * 3
+    assert paired.require("donor").tolist() == patients * 2
+
+
+def test_a_tumours_row_is_not_given_to_normal_tissue(files):
+    assert tcga(files, [f"TCGA-A{n}-A10{n}-01" for n in range(3)]).samples == ALIQUOTS[:3]

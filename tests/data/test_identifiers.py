@@ -141,3 +141,16 @@ def test_a_mapping_table_translates_probes():
     assert outcomes(alignment)["3_at"] == ("BRCA1 or EGFR", "ambiguous: left out")
     with pytest.raises(InputError, match="lists none of your identifiers"):
         aligned(["x", "y"], mapping=mapping)
+
+
+def test_an_ensembl_id_shared_with_an_overlapping_record_goes_to_the_gene():
+    ids = {
+        "ENSG00000159216": "RUNX1",  # and an unnamed RNA
+        "ENSG00000143384": "MCL1",  # and an antisense RNA
+        "ENSG00000109927": "TECTA",  # and a readthrough
+        "ENSG00000100197": "CYP2D6",  # and two unnamed copies
+        "ENSG00000204209": "DAXX",  # and its neighbour
+    }
+    assert aligned(list(ids), list(ids.values())).shared == sorted(ids.values())
+    copies = aligned([*ids, "ENSG00000189064"], [*ids.values(), "GAGE2A"])
+    assert "GAGE2A" not in copies.shared

@@ -93,3 +93,32 @@ def test_a_column_is_numbers_or_categories():
 def test_conditions_are_proposed_from_names(layout):
     names = [layout.format(group, n) for n, group in enumerate(["wt", "wt", "ko", "ko"])]
     assert conditions_from_names(names) == ["wt", "wt", "ko", "ko"]
+
+
+def test_a_replicate_number_is_never_the_condition():
+    names = ["liver_1", "liver_2", "brain_1", "brain_2", "heart_1", "heart_2", "colon_1"]
+    assert conditions_from_names(names) == [name[:-2] for name in names]
+    paired = [f"p{n}_{tissue}" for n in range(4) for tissue in ("tumour", "normal")]
+    assert conditions_from_names(paired) == ["tumour", "normal"] * 4
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{0}_counts",
+        "{0}.genes.results",
+        "{0}_S{1}_L001_R1_001",
+        "[{1}] {0}.raw.PG.Quantity",
+        "Abundance: F{1}: {0}",
+    ],
+)
+def test_decorated_names_meet_plain_ones_either_way(layout):
+    plain = ["ctrl-1", "ctrl-10", "ko-1", "ko-1-b"]
+    long = [layout.format(name.replace("-", "_"), 3 * n) for n, name in enumerate(plain)]
+    assert joined(long, plain[::-1]).table["sample"].tolist() == plain
+    assert joined(plain, long[::-1]).table["sample"].tolist() == long
+
+
+def test_a_part_of_a_name_that_could_be_either_is_no_match():
+    with pytest.raises(InputError, match="No column"):
+        joined(["ctrl_1", "ctrl_2", "ko_1", "ko_2"], ["1", "2"])
