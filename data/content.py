@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from reproscope.data.dataset_source import ScaleKind
 from reproscope.data.errors import InputError
 from reproscope.data.notes import Note
 from reproscope.data.source import Kind, Source
@@ -46,6 +47,23 @@ class Matrix:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Cells:
+    """A matrix of too many single cells to hold. A Dataset sums them."""
+
+    kind: ClassVar[Kind] = "matrix"
+    features: list[str]
+    samples: list[str]  # the cells
+    scale: ScaleKind
+    # From each cell's group (0, 1, …, or -1 for none) to features × groups, in one pass.
+    add_up: Callable[[np.ndarray], np.ndarray]
+    feature_label: str = ""
+    other_ids: dict[str, list[str]] = field(default_factory=dict)
+    sheet: Sheet | None = None  # its columns are categorical
+    notes: list[Note] = field(default_factory=list)
+    preview: Preview = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class RankedList:
     kind: ClassVar[Kind] = "ranked list"
     features: list[str]
@@ -69,14 +87,16 @@ class GeneSets:
     preview: Preview = field(default_factory=dict)
 
 
-Content = Matrix | Sheet | RankedList | GeneSets
+Content = Matrix | Cells | Sheet | RankedList | GeneSets
 Load = Callable[[Source], Content]
 
 
 def load_as[Wanted: (Matrix, Sheet, GeneSets)](
     kind: type[Wanted], source: Source, load: Load
 ) -> Wanted:
-    if not isinstance(content := load(source), kind):
+    if isinstance(content := load(source), Cells):
+        raise InputError(f"{source.name} holds single cells, which cannot be used here.")
+    if not isinstance(content, kind):
         raise InputError(
             f"{source.name} was read as “{content.kind}”, where “{kind.kind}” is needed. Choose "
             "another file, or change the kind that it is read as."

@@ -1,23 +1,26 @@
 """The one way from files to an analysis: a matrix, its joined sheet, roles, scale and notes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from reproscope.data.content import Content, Load, Matrix, optional_sheet
+from reproscope.data.content import Cells, Content, Load, Matrix, Sheet, optional_sheet
 from reproscope.data.dataset_source import ROLE_NAMES, DatasetSource, Role
 from reproscope.data.errors import InputError
 from reproscope.data.notes import Note, note
-from reproscope.data.samples import files
+from reproscope.data.samples import cells, files
 from reproscope.data.samples.annotations import annotate
 from reproscope.data.samples.labels import as_numbers, unify_labels
+from reproscope.data.samples.pseudobulk import Grouping, group_cells, roles_of_cells
 from reproscope.data.samples.roles import find_column, holds_codes
 from reproscope.data.scale import Scale, detect_scale, on_one_scale, to_log2
 from reproscope.data.wording import listing
 
 _VALUES_AT_ONCE = 2**21
+_MOST_SUMS = 300_000_000  # samples × features
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -25,7 +28,7 @@ class Dataset:
     """`samples`, `columns`, `file_numbers` and the sheet's rows go together, in file order."""
 
     name: str
-    matrices: list[Matrix]  # one, unless the analysis asked for its files apart
+    read: Callable[[], list[Matrix]]  # cells are summed only if the numbers are wanted
     file_names: list[str]
     samples: list[str]  # those in the sheet and in the wanted part
     columns: np.ndarray  # where each lies in its matrix
@@ -37,6 +40,17 @@ class Dataset:
     roles: dict[Role, str]  # of those that were asked for, the ones that have a column
     scale: Scale
     notes: list[Note]
+    cells: pd.DataFrame | None = None  # where the samples come from single cells, the facts of each
+
+    @property
+    def matrices(self) -> list[Matrix]:
+        """One, unless the analysis asked for its files apart."""
+        return self.read()
+
+    @property
+    def facts(self) -> pd.DataFrame:
+        """The columns that a role or a part may be chosen from."""
+        return self.sheet if self.cells is None else self.cells
 
     @property
     def matrix(self) -> Matrix:
@@ -110,6 +124,10 @@ class Dataset:
         labels, notes = unify_labels(self.sheet[self.column(name)])
         return labels.to_numpy(object), [each.about(self.sheet_name) for each in notes]
 
+    def levels(self, column: str) -> list[str]:
+        """The different labels in a column of `facts`."""
+        return sorted(set(unify_labels(self.facts[column])[0].unique()) - {""})
+
     def numbers(self, name: str) -> np.ndarray | None:
         """NaN where missing. None for categories, also for those that numbers only stand for."""
         column = self.column(name)
@@ -145,59 +163,164 @@ def load_dataset(
     replicates: how many samples of each condition it would like, where they are sums of cells.
     """
     names = [matrix.name for matrix in source.matrices]
-    matrices = [files.load_matrix(matrix, load) for matrix in source.matrices]
+    contents = [files.load_matrix(matrix, load) for matrix in source.matrices]
     sheet = optional_sheet(source.sheet, load)
-    notes = _reading_notes(names, matrices)
+    notes = _reading_notes(names, contents)
     if source.sheet and sheet:
         notes += _reading_notes([source.sheet.name], [sheet])
-    single = len(matrices) > 1 and all(len(matrix.samples) == 1 for matrix in matrices)
-    if single:
-        matrices = files.name_single_samples(matrices, names, sheet)
-    sheet = sheet or files.own_sheets(matrices)
-    found = annotate(source, [matrix.samples for matrix in matrices], sheet, roles, noun)
-    notes += found.notes + files.unlike_measures(matrices, names)
+    matrices = [content for content in contents if isinstance(content, Matrix)]
+    if (
+        len(matrices) < len(contents)
+        or source.cells == "sum"
+        or (source.cells == "auto" and cells.have_donors(matrices[0], sheet))
+    ):
+        found = _of_cells(source, list(map(cells.as_cells, contents)), sheet, roles, replicates)
+    else:
+        found = _of_samples(source, matrices, sheet, roles, noun)
+    found = replace(found, notes=notes + found.notes)
+    single = all(len(matrix.samples) == 1 for matrix in contents)
+    return (
+        found if len(names) == 1 or (files_apart and not single) else _side_by_side(found, source)
+    )
 
-    at, sizes = found.table.index.to_numpy(), [len(matrix.samples) for matrix in matrices]
-    numbers = np.repeat(np.arange(len(sizes)), sizes)[at]
-    columns = at - np.cumsum([0, *sizes])[numbers]
-    used = [columns[numbers == n] for n in range(len(sizes))]
+
+def _of_samples(
+    source: DatasetSource,
+    matrices: list[Matrix],
+    sheet: Sheet | None,
+    roles: Collection[Role],
+    noun: str,
+) -> Dataset:
+    names = [matrix.name for matrix in source.matrices]
+    if len(matrices) > 1 and all(len(matrix.samples) == 1 for matrix in matrices):
+        matrices = files.name_single_samples(matrices, names, sheet)
+    own, columns = files.own_sheets(matrices), [matrix.samples for matrix in matrices]
+    found = annotate(source, columns, sheet or own, roles, noun, own=own)
+    at, samples = found.table.index.to_numpy(), [name for own in columns for name in own]
+    numbers, places = _places(at, list(map(len, columns)))
+    used = [places[numbers == n] for n in range(len(matrices))]
     matrices, scale, rescaled = _on_one_scale(source, matrices, used)
-    notes += rescaled
-    samples = [sample for matrix in matrices for sample in matrix.samples]
-    if len(matrices) > 1 and (single or not files_apart):
-        if len(set(samples)) < len(samples):
-            labels = np.repeat(files.file_labels(names), sizes)
-            samples = [f"{sample} in {file}" for sample, file in zip(samples, labels, strict=True)]
-        matrix, joined = files.side_by_side(matrices, names, samples)
-        matrices, names, numbers, columns = [matrix], [source.files], np.zeros_like(at), at
-        notes += joined
     return Dataset(
         name=source.name,
-        matrices=matrices,
+        read=lambda: matrices,
         file_names=names,
         samples=[samples[n] for n in at],
-        columns=columns,
+        columns=places,
         file_numbers=numbers,
         sheet=found.table.reset_index(drop=True),
         sheet_name=found.name,
         key=found.key,
-        has_sheet=sheet is not None,
+        has_sheet=bool(sheet or own),
         roles=found.roles,
         scale=scale,
-        notes=notes,
+        notes=found.notes + files.unlike_measures(matrices, names) + rescaled,
+    )
+
+
+def _of_cells(
+    source: DatasetSource,
+    contents: list[Cells],
+    sheet: Sheet | None,
+    roles: Collection[Role],
+    replicates: int,
+) -> Dataset:
+    table, notes = cells.describe_cells(source, contents, sheet)
+    if "condition" in roles and list(table) == [cells.KEY] and len(contents) == 1:
+        raise InputError(
+            f"{source.files} says nothing about its {len(table):,} cells. Add a sheet with a row "
+            "for each barcode, giving its cell type or cluster and, if you can, its donor."
+        )
+    barcodes = [content.samples for content in contents]
+    asked: set[Role] = {*roles, "cell_type", "donor"}
+    described = Sheet(table=table, sample_column=cells.KEY)
+    found = annotate(roles_of_cells(source, table), barcodes, described, asked, "cell", joined=True)
+    at = found.table.index.to_numpy()
+    numbers, places = _places(at, list(map(len, barcodes)))
+    if source.cells == "keep":
+        grouping = Grouping(np.arange(len(at)), found.table.astype("str"), found.roles, [])
+    else:
+        grouping = group_cells(found, numbers, roles, replicates, source.name)
+    samples, kept = grouping.sheet.iloc[:, 0].tolist(), grouping.groups >= 0
+    if len(samples) * max(len(content.features) for content in contents) > _MOST_SUMS:
+        raise InputError(
+            f"{source.name} would give {len(samples):,} samples, which are too many to hold. Sum "
+            "the cells by fewer groups, or use only a part of them."
+        )
+    file_numbers = np.zeros(len(samples), int)
+    file_numbers[grouping.groups[kept]] = numbers[kept]
+    starts = np.searchsorted(file_numbers, np.arange(len(contents) + 1))
+    kinds = {content.scale if source.scale == "auto" else source.scale for content in contents}
+    if len(kinds) > 1:
+        each = (f"{m.name}: {c.scale}" for m, c in zip(source.matrices, contents, strict=True))
+        raise InputError(
+            f"The cells are on different scales ({listing(each)}). Choose each file's layer of "
+            "raw counts."
+        )
+    (kind,) = kinds
+    if kind != "counts" and source.cells != "keep":
+        template = "Its values are no raw counts, so cells were averaged and not summed."
+        grouping.notes.append(note("cells", template, file=source.name))
+
+    def summed(n: int) -> Matrix:
+        groups, own = np.full(len(barcodes[n]), -1), kept & (numbers == n)
+        groups[places[own]] = grouping.groups[own] - starts[n]
+        return cells.summed(contents[n], groups, samples[starts[n] : starts[n + 1]], kind)
+
+    present = np.unique(file_numbers).tolist()
+    return Dataset(
+        name=source.name,
+        read=cache(lambda: list(map(summed, present))),
+        file_names=[source.matrices[n].name for n in present],
+        samples=samples,
+        columns=np.arange(len(samples)) - starts[file_numbers],
+        file_numbers=np.searchsorted(present, file_numbers),
+        sheet=grouping.sheet.reset_index(drop=True),
+        sheet_name=found.name,
+        key=grouping.sheet.columns[0],
+        has_sheet=True,
+        roles=grouping.roles,
+        scale=Scale(kind).declared(kind),
+        notes=notes + found.notes + grouping.notes,
+        cells=found.table.drop(columns=cells.KEY),
+    )
+
+
+def _places(at: np.ndarray, sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """From positions among all files' columns to the file of each, and its column there."""
+    numbers = np.repeat(np.arange(len(sizes)), sizes)[at]
+    return numbers, at - np.cumsum([0, *sizes])[numbers]
+
+
+def _side_by_side(apart: Dataset, source: DatasetSource) -> Dataset:
+    sizes = [len(matrix.samples) for matrix in apart.matrices]
+    samples = [sample for matrix in apart.matrices for sample in matrix.samples]
+    if len(set(samples)) < len(samples):
+        labels = np.repeat(files.file_labels(apart.file_names), sizes)
+        samples = [f"{sample} in {file}" for sample, file in zip(samples, labels, strict=True)]
+    matrix, notes = files.side_by_side(apart.matrices, apart.file_names, samples)
+    columns = apart.columns + np.cumsum([0, *sizes])[apart.file_numbers]
+    return replace(
+        apart,
+        read=lambda: [matrix],
+        file_names=[source.files],
+        samples=[samples[column] for column in columns],
+        columns=columns,
+        file_numbers=np.zeros_like(columns),
+        notes=apart.notes + notes,
     )
 
 
 def split(source: DatasetSource, column: str, load: Load) -> list[DatasetSource]:
     """A part for each of a column's values, so that one file can be several studies."""
     dataset = load_dataset(source, load)
-    values = sorted(set(dataset.categories(column)[0]) - {""})
+    column = find_column(dataset.facts, column, sheet_name=dataset.sheet_name)
+    values = dataset.levels(column)
     if len(values) < 2:
         raise InputError(
             f"{dataset.name} cannot be split by {column}, which has "
             f"{'only the value ' + values[0] if values else 'no values'}. Choose another column."
         )
-    return [source.part(dataset.column(column), value) for value in values]
+    return [source.part(column, value) for value in values]
 
 
 def _reading_notes(names: Sequence[str], contents: Sequence[Content]) -> list[Note]:

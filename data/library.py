@@ -1,7 +1,9 @@
 """Opens the library's files, parsing each only once."""
 
 import base64
-from dataclasses import fields, is_dataclass
+import hashlib
+from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reproscope.data.cache import Cache
-from reproscope.data.content import Content
+from reproscope.data.content import Cells, Content
 from reproscope.data.notes import Note
 from reproscope.data.reading import read
 from reproscope.data.source import Source
@@ -25,6 +27,21 @@ class Library:
 
     def load(self, source: Source) -> Content:
         """A large matrix comes memory-mapped from the cache."""
+        content = self._content(source)
+        if isinstance(content, Cells):
+            return replace(content, add_up=partial(self._sums, source, len(content.features)))
+        return content
+
+    def _sums(self, source: Source, features: int, groups: np.ndarray) -> np.ndarray:
+        """Each way of summing a file's cells takes one pass through it."""
+        key = f"sums:{source.digest()}:{hashlib.sha256(groups.astype('<i4')).hexdigest()}"
+        if (sums := self._cache.get_array(key, (features, groups.max() + 1))) is None:
+            cells = read(self._uploads.path(source), source.name, source.options)
+            assert isinstance(cells, Cells)
+            self._cache.set_array(key, sums := cells.add_up(groups), source.sha256)
+        return sums
+
+    def _content(self, source: Source) -> Content:
         path, key = self._uploads.path(source), source.digest()
         if (stored := self._cache.get(f"content:{key}")) and (
             content := self._restored(stored, key)
@@ -48,7 +65,7 @@ class Library:
             elif name == "notes":
                 parts[name] = "notes", [each.to_json() for each in value]
             else:
-                parts[name] = "plain", value
+                parts[name] = "plain", None if callable(value) else value
         return {"record": type(content).__name__, "parts": parts}
 
     def _restored(self, stored: dict[str, Any], key: str) -> Content | None:

@@ -1,4 +1,4 @@
-"""Writes a table that is in memory as a file, so that it is read, kept and hashed like any other."""
+"""Writes a table in memory as a file, so that it is read, kept and hashed like any other."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reproscope.data.errors import InputError
-from reproscope.data.reading.hdf5 import MOST_DENSE, are_counts
+from reproscope.data.reading.cells.layers import MOST_DENSE, are_counts
 from reproscope.data.source import Kind
 
 
@@ -113,7 +113,9 @@ def _as_arrow(frame: pd.DataFrame, kind: Kind | None) -> pa.Table:
     if needs_names or _has_names(frame.index):
         levels = frame.index.to_frame(index=False).items()
         names = [name or "" for name in frame.index.names]
-        columns[:0] = [(_title(name), cells) for name, (_, cells) in zip(names, levels, strict=True)]
+        columns[:0] = [
+            (_title(name), cells) for name, (_, cells) in zip(names, levels, strict=True)
+        ]
     return pa.table([_cells(cells) for _, cells in columns], [title for title, _ in columns])
 
 
@@ -127,7 +129,9 @@ def _cells(cells: pd.Series) -> pa.Array:
         return pa.array(cells.to_numpy(float, na_value=float("nan")))  # all of a float32's digits
     if pd.api.types.is_integer_dtype(cells):
         return pa.array(cells)
-    return pa.array(cells.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    return pa.array(
+        cells.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True
+    )
 
 
 def _title(title: object) -> str:

@@ -7,6 +7,7 @@ from reproscope.components.core.form import Form
 from reproscope.data.dataset import Dataset, load_dataset
 from reproscope.data.dataset_source import ROLE_NAMES, SCALE_NAMES, DatasetSource, Role, Roles
 from reproscope.data.options import options_of
+from reproscope.data.samples.roles import guess_role
 
 _MOST_PARTS = 200
 
@@ -23,7 +24,7 @@ def ask_roles(
     form: Form, key: str, source: DatasetSource, dataset: Dataset, roles: Sequence[Role]
 ) -> DatasetSource:
     """`dataset` was loaded from `source` with these roles, and so holds the guesses."""
-    columns = [c for c in dataset.sheet if c != dataset.key or c in dataset.roles.values()]
+    columns = [c for c in dataset.facts if c != dataset.key or c in dataset.roles.values()]
     chosen: dict[str, str | None] = {}
     for role in roles if dataset.has_sheet else ():
         label, hint = ROLE_NAMES[role].capitalize(), options_of(Roles)[role].hint
@@ -35,7 +36,7 @@ def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
     """Lets one file stand for several studies. Ask it before the roles, whose guesses follow it."""
     whole = load_dataset(source.model_copy(update={"where": ()}), form.load)
     columns = [
-        c for c in whole.sheet if c != whole.key and 1 < whole.sheet[c].nunique() <= _MOST_PARTS
+        c for c in whole.facts if c != whole.key and 1 < whole.facts[c].nunique() <= _MOST_PARTS
     ]
     if not columns:
         return source
@@ -43,7 +44,7 @@ def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
     column = form.select(_field(key, "part column"), "Use only part, by", columns, hint=hint)
     if column is None:
         return source
-    values = sorted(set(whole.categories(column)[0]) - {""})
+    values = whole.levels(column)
     kept = form.multiselect(_field(key, "part"), f"Where {column} is", values, values[:1])
     return source.model_copy(update={"where": tuple((column, value) for value in kept)})
 
@@ -51,7 +52,10 @@ def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
 def ask_scale(form: Form, key: str, source: DatasetSource, dataset: Dataset) -> DatasetSource:
     options = SCALE_NAMES | {"auto": f"As detected: {SCALE_NAMES[dataset.scale.kind].lower()}"}
     scale = form.select(_field(key, "scale"), "The values are", options, "auto", clearable=False)
-    return source.model_copy(update={"scale": scale or "auto"})
+    chosen = {"scale": scale or "auto"}
+    if dataset.cells is not None or guess_role("cell_type", dataset.sheet):
+        chosen["cells"] = form.option(DatasetSource, "cells", _field(key, "cells"))
+    return source.model_copy(update=chosen)
 
 
 def dataset_answers(key: str, source: DatasetSource) -> dict[str, Any]:

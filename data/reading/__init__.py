@@ -36,13 +36,13 @@ def read_text(path: Path) -> str:
 
 def describe(content: Content) -> dict[str, Any]:
     """A summary in JSON values."""
-    from reproscope.data.content import GeneSets, Matrix, RankedList, Sheet
+    from reproscope.data.content import Cells, GeneSets, Matrix, RankedList, Sheet
 
     features: list[str] | None = None
     samples: list[Any] | None = None
     extra: dict[str, Any] = {}
     match content:
-        case Matrix():
+        case Matrix() | Cells():
             features, samples = content.features, content.samples
             extra = {"sample_annotations": list(content.sheet.table)[1:] if content.sheet else []}
         case RankedList():

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import IO
 
-from reproscope.data.content import Content, Matrix
+from reproscope.data.content import Cells, Content, Matrix
 from reproscope.data.errors import InputError
 from reproscope.data.reading.body import no_rows
+from reproscope.data.reading.cells.read import read_cells
 from reproscope.data.reading.formats.text import text_grid
 from reproscope.data.reading.formats.unpack import signature, unpacked
 from reproscope.data.reading.grid import Grid, Report
@@ -29,7 +30,10 @@ _NO_TABLES = {
     rb"version https://git-lfs": ("a Git LFS pointer", "Download the file that it stands for"),
     rb"%PDF|\{\\rtf": ("a document", "Copy its table into a spreadsheet and save it as CSV"),
     rb'\s*\[?\s*\{\s*"': ("JSON", "Export the table as CSV"),
-    rb"%%MatrixMarket": ("a Matrix Market file", "It names no rows or columns: use h5ad or CSV"),
+    rb"%%MatrixMarket": (
+        "a Matrix Market file",
+        "It names no genes or cells: zip it with its features.tsv and barcodes.tsv",
+    ),
     rb"X\n\x00|RD[AX]\d\n": ("an R object", "Export the table from R with write.csv"),
     rb"(?s).{257}ustar[ \x00]": ("a tar archive", "Unpack it and add the file that you need"),
 }
@@ -38,6 +42,8 @@ _NO_TABLES = {
 def read_content(path: Path, name: str, options: ReadOptions) -> Content:
     report = Report(name)
     try:
+        if cells := read_cells(path, report, options):
+            return _as_kind(cells, report, options)
         with unpacked(path, name) as file:
             return _as_kind(_read_file(file, report, options), report, options)
     except InputError as error:
@@ -48,7 +54,7 @@ def read_content(path: Path, name: str, options: ReadOptions) -> Content:
 def _as_kind(content: Content, report: Report, options: ReadOptions) -> Content:
     report.guessed.setdefault("kind", content.kind)
     wanted = "sample sheet" if options.kind == "mapping table" else options.kind
-    if wanted == "sample sheet" and isinstance(content, Matrix) and content.sheet:
+    if wanted == "sample sheet" and isinstance(content, Matrix | Cells) and content.sheet:
         content.sheet.preview["guessed"]["kind"] = wanted
         return content.sheet
     if wanted not in (None, content.kind):
@@ -60,11 +66,6 @@ def _as_kind(content: Content, report: Report, options: ReadOptions) -> Content:
 
 def _read_file(file: IO[bytes], report: Report, options: ReadOptions) -> Content:
     start = signature(file)
-    if start.startswith(b"\x89HDF"):
-        from reproscope.data.reading.h5ad import read_h5ad
-
-        with damage(report.name, "an h5ad file"):
-            return read_h5ad(file, report, options)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from reproscope.data.reading.formats.workbook import workbook_grid
 

@@ -41,8 +41,14 @@ def annotate(
     sheet: Sheet | None,
     roles: Collection[Role],
     noun: str,
+    *,
+    own: Sheet | None = None,
+    joined: bool = False,
 ) -> Annotations:
-    """`columns` are each file's names. Only those in the sheet and in the wanted part stay."""
+    """`columns` are each file's names. Only those in the sheet and in the wanted part stay.
+
+    A sheet that is `joined` already, or is the files' own, is indexed by position among them.
+    """
     names = [name for own in columns for name in own]
     labels = file_labels([matrix.name for matrix in source.matrices])
     files = pd.Series(np.repeat(np.array(labels, dtype=object), list(map(len, columns))))
@@ -53,9 +59,27 @@ def annotate(
     else:
         found = Annotations(table=sheet.table, key=sheet.sample_column or "", name=sheet_name)
         # Before the join, as the matrix's columns may be named after a sample and its session.
-        _choose(found, source, [role for role in _OF_THE_DESIGN if role in roles])
-        if source.sheet:
-            _join(found, source, sheet, names, files if shared else None, noun)
+        design = [role for role in _OF_THE_DESIGN if role in roles]
+        if own and source.sheet:  # a chosen column may be among the matrix's own labels
+            chosen = {role: getattr(source.roles, role) for role in design}
+            design = [
+                r
+                for r, c in chosen.items()
+                if not c or guess_column(sheet.table, [c]) or not guess_column(own.table, [c])
+            ]
+        _choose(found, source, design)
+        if source.sheet and not joined:
+            lacks_session = "session" in roles and "session" not in found.roles
+            by_file = "session" in roles and len(names) > len(columns) > 1
+            by_own = (
+                lacks_session
+                and own is not None
+                and bool(source.roles.session or guess_role("session", own.table))
+            )
+            keep = by_own or (by_file and (shared or lacks_session))
+            _join(found, source, sheet, names, files if shared else None, noun, keep)
+            if own and by_own:
+                _add_own_labels(found, source, own, roles)
     if len(columns) > 1:
         found.added.append(column := "file" if "file" not in found.table else "file (added)")
         found.table = found.table.assign(**{column: files})
@@ -113,8 +137,12 @@ def _join(
     names: list[str],
     files: pd.Series | None,
     noun: str,
+    keep: bool,
 ) -> None:
-    """`files` is given where they share names, so that a name alone cannot say which is meant."""
+    """`files` is given where they share names, so that a name alone cannot say which is meant.
+
+    With `keep`, a column that has no row stays, with nothing but its name.
+    """
     distinct, whole = list(dict.fromkeys(names)), sheet.table
     if files is not None:
         sheet = _row_per_name(sheet, distinct, found.roles)
@@ -125,15 +153,27 @@ def _join(
             "session + sample": session + "_" + sample,
         }
         sheet = replace(sheet, table=sheet.table.assign(**both))
-    joined = join_sheet(distinct, sheet, matrix_name=source.files, sheet_name=found.name, noun=noun)
+    joined = join_sheet(
+        distinct, sheet, matrix_name=source.files, sheet_name=found.name, noun=noun, keep=keep
+    )
     at = pd.Series(pd.Index(distinct).get_indexer(names))
-    at = at[at.isin(joined.table.index)]
+    at = at if keep else at[at.isin(joined.table.index)]
     kept = [column for column in joined.table if column in whole or column == joined.key]
-    found.table, found.key = joined.table.loc[at, kept].set_axis(at.index), joined.key
+    found.table, found.key = joined.table.reindex(at, columns=kept).set_axis(at.index), joined.key
+    found.table = found.table.fillna({found.key: pd.Series(names)}).fillna("")
     found.notes += joined.notes
     if files is not None:
         _add_facts_of_each_file(found, whole, files[at.index])
         found.roles = {role: name for role, name in found.roles.items() if name in found.table}
+
+
+def _add_own_labels(
+    found: Annotations, source: DatasetSource, own: Sheet, roles: Collection[Role]
+) -> None:
+    """The matrix says which session each column is of, and the sheet adds such things as class."""
+    added = [column for column in own.table if column not in found.table]
+    found.table = found.table.join(own.table[added])
+    _choose(found, source, [role for role in _OF_THE_DESIGN if role in roles])
 
 
 def _row_per_name(sheet: Sheet, names: list[str], roles: dict[Role, str]) -> Sheet:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reproscope.data.content import Load, Matrix, RankedList, Sheet, load_as
+from reproscope.data.content import Cells, Load, Matrix, RankedList, Sheet, load_as
 from reproscope.data.identifiers import align
 from reproscope.data.notes import Note, note
 from reproscope.data.samples.join import best_column
@@ -17,9 +17,10 @@ from reproscope.data.wording import stem
 _FEWEST_SHARED = 0.05  # of the smallest file's rows
 
 
-def load_matrix(source: Source, load: Load) -> Matrix:
+def load_matrix(source: Source, load: Load) -> Matrix | Cells:
     """A file with one column of numbers reads as a ranked list, and may be one sample too."""
-    content = load(source)
+    if isinstance(content := load(source), Matrix | Cells):
+        return content
     if not isinstance(content, RankedList) or content.score_column is None:
         return load_as(Matrix, source, load)
     return Matrix(

@@ -21,8 +21,15 @@ class Joined:
 
 
 def join_sheet(
-    samples: Sequence[str], sheet: Sheet, *, matrix_name: str, sheet_name: str, noun: str = "sample"
+    samples: Sequence[str],
+    sheet: Sheet,
+    *,
+    matrix_name: str,
+    sheet_name: str,
+    noun: str = "sample",
+    keep: bool = False,
 ) -> Joined:
+    """With `keep`, the caller keeps the samples that have no row, and the notes say so."""
     if sheet.sample_column is None:
         return _by_position(samples, sheet.table, matrix_name, sheet_name)
     key, found = best_column(samples, sheet.table, sheet.sample_column)
@@ -55,6 +62,8 @@ def join_sheet(
     say(matrix_name, matched + despite, len(found), key=key, sheet=sheet_name, **how)
     say(sheet_name, "{n:#repeated row} counted once.", len(used) - len(set(rows)))
     template = "{n:#NOUN} left out for having no row in {sheet}: {examples}."
+    if keep:
+        template = "{n:#NOUN} with no row in {sheet} kept for all that needs no class: {examples}."
     say(matrix_name, template, len(absent), sheet=sheet_name, examples=with_nearest(absent, spare))
     template = "{n:#NOUN} not in {matrix}: {examples}."
     say(sheet_name, template, len(spare), matrix=matrix_name, examples=with_nearest(spare, absent))

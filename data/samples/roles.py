@@ -70,6 +70,13 @@ def guess_role(role: Role, table: pd.DataFrame) -> str | None:
     return next(repeating, named[0] if named and role in ("sample", "session") else None)
 
 
+def guess_library(cells: pd.DataFrame) -> str | None:
+    """Where no donor is named, the sample that each cell was taken from stands in."""
+    names = (*_SAMPLES, "sample (2)", "orig ident", "library", "library id")
+    named = (column for name in names if (column := guess_column(cells, [name])))
+    return next((c for c in named if 1 < cells[c].nunique() <= len(cells) / 2), None)
+
+
 def is_usual_class(column: str) -> bool:
     """Others, such as tissue or treatment, may well differ between one patient's samples."""
     return name_key(column) in _CLASSES

@@ -170,3 +170,22 @@ def test_tcga_aliquots_meet_their_patients_with_normal_tissue_apart(files):
 
 def test_a_tumours_row_is_not_given_to_normal_tissue(files):
     assert tcga(files, [f"TCGA-A{n}-A10{n}-01" for n in range(3)]).samples == ALIQUOTS[:3]
+
+
+def test_where_files_are_sessions_a_sheet_of_classes_need_not_list_every_sample(files):
+    sheet = files.write("s.csv", "sample,class\nliver_1,x\nliver_2,x\nlung_1,y\n", "sample sheet")
+    matrices = files.write("may.csv", amounts(1)), files.write("june.csv", amounts(2))
+    source = DatasetSource(matrices=matrices, sheet=sheet)
+    dataset = load_dataset(source, files.load, ["sample", "session", "group"], files_apart=True)
+    assert dataset.require("sample").tolist() == SAMPLES * 2
+    assert dataset.require("group").tolist() == ["x", "x", "", "y", "", ""] * 2
+
+
+def test_a_sheet_of_classes_adds_to_the_matrixs_own_sessions(files):
+    matrix = amounts().T.rename_axis("run")
+    matrix.insert(0, "batch", ["may", "june"] * 3)
+    sheet = files.write("s.csv", "run,class\nliver_1,x\nliver_2,x\nlung_1,y\n", "sample sheet")
+    source = DatasetSource(matrices=(files.write("m.csv", matrix),), sheet=sheet)
+    dataset = load_dataset(source, files.load, ["sample", "session", "group"])
+    assert dataset.require("session").tolist() == ["may", "june"] * 3
+    assert dataset.require("group").tolist() == ["x", "x", "", "y", "", ""]

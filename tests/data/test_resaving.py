@@ -160,7 +160,7 @@ def test_one_accent_far_down_a_large_file(load, encoding, name):
 
 
 def test_an_h5ad_file_on_which_hdf5_loops_for_ever_is_refused(load, monkeypatch):
-    monkeypatch.setattr("reproscope.data.reading.h5ad._PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("reproscope.data.reading.cells.hdf5._PATIENCE_SECONDS", 0.5)
     content = bytearray(h5ad(corner(MATRICES[0])))
     first_string = content.index(b"GCOL") + 16
     content[first_string : first_string + 16] = bytes(16)
