@@ -1,5 +1,6 @@
 """Writes a table in memory as a file, so that it is read, kept and hashed like any other."""
 
+import csv
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,14 +28,15 @@ def write_table(
     if all(hasattr(table, part) for part in ("X", "obs", "var", "layers")):
         return _write_anndata(table, path, layer), {}
     options: dict[str, Any] = {"header_line": 1}
-    if isinstance(table, Mapping) and all(map(_is_collection, table.values())):
+    if isinstance(table, Mapping) and table and all(map(_is_collection, table.values())):
         if kind not in (None, "gene sets"):
             return write_table(pd.DataFrame(table), folder, kind)
-        pairs = [(name, member) for name, members in table.items() for member in _ordered(members)]
-        table = pd.DataFrame(pairs, columns=["set", "gene"])
-        options |= {"kind": "gene sets", "set_layout": "a member per row"}
-    elif isinstance(table, Mapping | pd.Series):
-        series = table if isinstance(table, pd.Series) else pd.Series(table)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            rows = ([name, "na", *_ordered(members)] for name, members in table.items())
+            csv.writer(file, delimiter="\t").writerows(rows)
+        return path, {"kind": "gene sets", "set_layout": "a set per row", "separator": "tab"}
+    if isinstance(table, Mapping | pd.Series):
+        series = table if isinstance(table, pd.Series) else pd.Series(table or None)
         are_scores = pd.api.types.is_numeric_dtype(series) and kind in (None, "ranked list")
         usual = "score" if are_scores else "label" if _has_names(series.index) else "gene"
         table = series.to_frame(usual if series.name is None else series.name)

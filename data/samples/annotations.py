@@ -112,7 +112,9 @@ def _choose(found: Annotations, source: DatasetSource, roles: list[Role]) -> Non
 
 def _guess(found: Annotations, source: DatasetSource, role: Role) -> str | None:
     table, taken = found.table, set[str | None]()
-    if role not in _OF_THE_DESIGN:
+    if role not in _OF_THE_DESIGN or (
+        role == "session" and found.key in table and table[found.key].is_unique
+    ):
         taken = {found.key}
     if role == "condition":
         taken |= {found.find(column) for column in _single_values(source)} | set(found.added)

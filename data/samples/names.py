@@ -100,7 +100,7 @@ def match_names(samples: Sequence[str], names: list[str]) -> dict[int, list[int]
         found = match_barcodes(samples, rows_of) | found
     if not found and len(samples) + len(rows_of) <= _MOST_DECORATED:
         plain = list(rows_of)
-        pairs = _decorated(samples, plain) or [pair[::-1] for pair in _decorated(plain, samples)]
+        pairs = _decorated(samples, plain) or [(b, a) for a, b in _decorated(plain, samples)]
         found = {column: rows_of[plain[name]] for column, name in pairs}
     return found
 
@@ -110,7 +110,7 @@ def _decorated(long: Sequence[str], short: Sequence[str]) -> list[tuple[int, int
 
     Only what most pairs have around the name counts as decoration, whatever its numbers.
     """
-    plain = defaultdict(list)
+    plain: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for at, name in enumerate(short):
         plain[_words(name)].append(at)
     lengths = sorted({len(words) for words in plain} - {0})

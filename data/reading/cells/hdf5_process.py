@@ -15,11 +15,11 @@ import numpy as np
 
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
-from reproscope.data.reading.cells.layers import MOST_DENSE, are_counts
+from reproscope.data.reading.cells.layers import MAX_CELL_LABELS, MAX_STORED_VALUES, MOST_DENSE, are_counts
 from reproscope.data.reading.names import choose, names_features
 
-Message = dict[str, Any]
-Node = h5py.Dataset | h5py.Group
+type Message = dict[str, Any]
+type Node = h5py.Dataset | h5py.Group
 _PART_VALUES = 1_000_000
 _MOST_LABELS = 20_000  # a column of many cells with more is a measurement, and groups nothing
 
@@ -66,7 +66,7 @@ def _anndata(
     node, obs = nodes[chosen], root["obs"]
     var = root["raw/var" if places[choices[chosen]] == "raw/X" else "var"]
     height, width = _check_size(node, name)
-    most = limits.MAX_CELL_LABELS if many else limits.MAX_TEXT_CELLS
+    most = MAX_CELL_LABELS if many else limits.MAX_TEXT_CELLS
     limits.check(height * len(obs), most, "labels", name)
     labels = [var.attrs["_index"], *_columns(var)]
     label = labels[0 if id_column is None else choose(labels, id_column, "id_column", name)]
@@ -134,7 +134,7 @@ def _check_size(node: Node, name: str) -> tuple[int, int]:
     if isinstance(node, h5py.Dataset):
         limits.check(height * width, limits.MAX_CELLS, "numbers", name)
     else:
-        limits.check(node["data"].size, limits.MAX_STORED_VALUES, "values other than 0", name)
+        limits.check(node["data"].size, MAX_STORED_VALUES, "values other than 0", name)
     limits.check(max(height, width), limits.MAX_ROWS, "rows or columns", name)
     return height, width
 
@@ -205,7 +205,7 @@ def _texts(frame: h5py.Group, name: str, length: int) -> list[str]:
     node = frame[name]
     if isinstance(node, h5py.Dataset) and "categories" not in node.attrs and len(node) == length:
         return [str(cell).strip() for cell in _array(node)]
-    labels, codes = _coded(frame, name, length, length) or ([], np.empty(0))
+    labels, codes = _coded(frame, name, length, length) or ([], np.empty(0, int))
     return [labels[code] for code in codes.tolist()]
 
 

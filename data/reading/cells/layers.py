@@ -5,6 +5,8 @@ import numpy as np
 from reproscope.data.scale import Scale, detect_scale
 
 MOST_DENSE = 50_000_000  # cells × features, which take 400 MB
+MAX_STORED_VALUES = 5_000_000_000  # of a sparse matrix, which is read in parts
+MAX_CELL_LABELS = 200_000_000  # cells × columns that describe them, kept as categories
 
 
 def scale_of_stored(values: np.ndarray) -> Scale:

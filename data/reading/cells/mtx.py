@@ -16,7 +16,9 @@ from xopen import xopen
 
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
+from reproscope.data.reading.cells.layers import MAX_STORED_VALUES
 from reproscope.data.reading.cells.stored import Stored, Triplets
+from reproscope.data.reading.formats.unpack import signature
 from reproscope.data.reading.grid import Report
 from reproscope.data.reading.names import choose
 from reproscope.data.source import ReadOptions
@@ -93,7 +95,7 @@ def open_mtx(file: IO[bytes], report: Report, options: ReadOptions) -> Iterator[
         def parts() -> Iterator[Triplets]:
             first = 0
             for trio, own in zip(trios, barcodes, strict=True):
-                with member(trio.matrix) as packed, xopen(packed, "rb", threads=0) as text:
+                with _opened(member, trio.matrix) as text:
                     for cell, feature, value in _triplets(text, len(own), len(rows), name):
                         yield cell + first, feature, value
                 first += len(own)
@@ -117,6 +119,17 @@ def _archive(file: IO[bytes]) -> Iterator[tuple[list[str], Opener]]:
         file.seek(0)
         with tarfile.open(fileobj=file, mode="r:") as tar:
             yield _visible(each.name for each in tar if each.isfile()), tar.extractfile  # type: ignore[misc]
+
+
+@contextmanager
+def _opened(member: Opener, place: str) -> Iterator[IO[bytes]]:
+    """By its first bytes, since a browser may unpack a .gz file and leave its name."""
+    with member(place) as file:
+        if not signature(file).startswith(b"\x1f\x8b"):
+            yield file
+            return
+        with xopen(file, "rb", threads=0, format="gz") as text:
+            yield text
 
 
 def _visible(names: Iterable[str]) -> list[str]:
@@ -144,7 +157,7 @@ def _trios(names: list[str], file: str) -> list[Trio]:
 
 
 def _lines(member: Opener, place: str, name: str) -> list[str]:
-    with member(place) as packed, xopen(packed, "rb", threads=0) as file:
+    with _opened(member, place) as file:
         text = file.read(limits.MAX_IDENTIFIER_CHARACTERS + 1)
     limits.check(len(text), limits.MAX_IDENTIFIER_CHARACTERS, f"characters in {place}", name)
     limits.check(text.count(b"\n"), limits.MAX_ROWS, f"lines in {place}", name)
@@ -166,15 +179,15 @@ def _triplets(text: IO[bytes], cells: int, features: int, name: str) -> Iterator
             f"The matrix of {name} is {height:,} × {width:,}, but the files beside it list "
             f"{features:,} features and {cells:,} barcodes. Use the three files of one run."
         )
-    limits.check(announced, limits.MAX_STORED_VALUES, "values other than 0", name)
+    limits.check(announced, MAX_STORED_VALUES, "values other than 0", name)
     order = ["feature", "cell"] if height == features else ["cell", "feature"]
     types = {"cell": pa.int32(), "feature": pa.int32(), "value": pa.float64()}
     found = 0
     while found <= announced and (block := text.read(_BLOCK_BYTES) + text.readline(1000)).strip():
         table = csv.read_csv(
             pa.py_buffer(block),
-            csv.ReadOptions(False, 2 * _BLOCK_BYTES, column_names=[*order, "value"]),
-            csv.ParseOptions("\t" if b"\t" in block[:100] else " ", quote_char=False),
+            csv.ReadOptions(use_threads=False, block_size=2**25, column_names=[*order, "value"]),
+            csv.ParseOptions(delimiter="\t" if b"\t" in block[:100] else " ", quote_char=False),
             csv.ConvertOptions(column_types=types, null_values=[]),
         )
         cell, feature, value = (np.asarray(table[column]) for column in types)
