@@ -15,7 +15,12 @@ import numpy as np
 
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
-from reproscope.data.reading.cells.layers import MAX_CELL_LABELS, MAX_STORED_VALUES, MOST_DENSE, are_counts
+from reproscope.data.reading.cells.layers import (
+    MAX_CELL_LABELS,
+    MAX_STORED_VALUES,
+    MOST_DENSE,
+    are_counts,
+)
 from reproscope.data.reading.names import choose, names_features
 
 type Message = dict[str, Any]
