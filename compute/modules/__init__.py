@@ -1,0 +1,1 @@
+"""Whether the co-expression modules of one data set are there in another."""

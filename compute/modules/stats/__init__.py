@@ -1,0 +1,1 @@
+"""The statistics of module preservation: arrays in, arrays out."""
