@@ -6,6 +6,7 @@ from typing import Any
 from reproscope.compute.agreement.specification import Agreement
 from reproscope.compute.core.specification import Specification
 from reproscope.compute.kappa.specification import LambdaKappa
+from reproscope.compute.modules.specification import Modules
 from reproscope.compute.rankings.specification import Rankings
 from reproscope.compute.rankings_method.specification import RankingsMethod
 from reproscope.compute.sessions.specification import Sessions
@@ -16,6 +17,7 @@ _ALL: list[type[Specification]] = [
     Agreement,
     AgreementOfTables,
     LambdaKappa,
+    Modules,
     Rankings,
     RankingsMethod,
     Sessions,

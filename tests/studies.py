@@ -67,6 +67,17 @@ class Study:
         gmt = self._file("sets.gmt", "".join("\t".join(each) + "\n" for each in sets))
         return {"studies": studies, "pathways": {"file": gmt}}
 
+    def _modules(self):
+        data = []
+        for side in "ab":
+            values = self.rng.normal(size=(40, 20))
+            values[:16] += 2 * self.rng.normal(size=(2, 20)).repeat(8, axis=0)
+            samples = marked(*(f"{side}{n}" for n in range(20)))
+            data.append({"matrices": [self._matrix(f"{side}.csv", values, samples)]})
+        sets = [marked(f"set{n}", "about", *(f"g{8 * n + g}" for g in range(8))) for n in range(3)]
+        gmt = self._file("modules.gmt", "".join("\t".join(each) + "\n" for each in sets))
+        return {"reference": data[0], "tests": data[1:], "modules": gmt}
+
     def _tables(self):
         shared, tissues = self.rng.normal(size=(30, 3)), marked("brain", "liver", "lung")
         noisy = shared + self.rng.normal(size=(2, 30, 3))

@@ -24,6 +24,7 @@ ANALYSES = {
     "agreement": "Find the pathways whose networks agree across studies (λ)",
     "rankings": "Compare ranked lists, within or across platforms, by R2KS",
     "sessions": "Test whether the same samples reproduce across sessions",
+    "modules": "Test whether co-expression modules are preserved in other data",
     "tables": "Give λ of a preservation matrix, or of two tables of units",
     "kappa": "Compare λ with Cohen's κ, and simulate the power of λ",
 }

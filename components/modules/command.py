@@ -1,0 +1,150 @@
+"""`reproscope modules`: are a reference's modules preserved in test data sets?"""
+
+import argparse
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from reproscope.components.core.command import add_options, comma_separated
+from reproscope.components.core.inputs import Inputs, for_each
+from reproscope.compute.modules.specification import Modules
+from reproscope.data.dataset_source import DatasetSource, Roles, parse_where
+from reproscope.data.errors import InputError
+from reproscope.data.gene_sets import COLLECTIONS
+from reproscope.data.spelling import label_key
+from reproscope.data.wording import count, listing
+
+SPECIFICATION = Modules
+
+
+def declare(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("reference", type=Path, metavar="REFERENCE", help="the matrix that has the modules")
+    add("test", type=Path, nargs="*", metavar="TEST", help="matrices to look for them in")
+    add(
+        "--modules",
+        required=True,
+        metavar="FILE",
+        help=f"a table of genes and colours, a GMT file, or any of {', '.join(COLLECTIONS)}",
+    )
+    add("--split", metavar="COLUMN", help="makes one matrix several, by a column of its sheet")
+    add("--found-in", metavar="VALUE", help="the part of the split that is the reference")
+    add("--mapping", type=Path, metavar="FILE", help="a table from your identifiers to genes")
+    add_options(command, Modules)
+    each = command.add_argument_group("given once for all matrices, or once for each in turn")
+    for name, shape, purpose in (
+        ("samples", "SHEET", 'sample sheet; "" for none'),
+        ("where", "COLUMN=VALUE", 'only these samples; "" for all'),
+        ("donor", "COLUMN", 'who gave each sample; "" for none'),
+        ("scale", "auto|logged|unlogged|counts", "what the values are"),
+        ("cells", "auto|sum|keep", "whether single cells are summed to pseudobulk"),
+    ):
+        each.add_argument(f"--{name}", action="append", metavar=shape, help=purpose)
+
+
+def specify(
+    inputs: Inputs,
+    reference: Any,
+    test: Any = None,
+    *,
+    modules: Any,
+    samples: Any = None,
+    where: Any = None,
+    donor: Any = None,
+    scale: Any = "auto",
+    cells: Any = "auto",
+    split: str | None = None,
+    found_in: Any = None,
+    mapping: Any = None,
+    **options: Any,
+) -> Modules:
+    tests = [] if test is None else list(test) if isinstance(test, list | tuple) else [test]
+    names = ["reference", *(f"test {n + 1}" if tests[1:] else "test" for n in range(len(tests)))]
+    given = {"samples": samples, "where": where, "donor": donor, "scale": scale, "cells": cells}
+    each = [for_each(value, len(names), name) for name, value in given.items()]
+    sources = [
+        _dataset(inputs, *own) for own in zip(names, [reference, *tests], *each, strict=True)
+    ]
+    if split or found_in is not None or not tests:
+        if tests or not split:
+            raise InputError(
+                "Give a reference and at least one test matrix, or else one matrix with --split "
+                "COLUMN and --found-in VALUE."
+            )
+        sources = _parts(inputs, sources[0], split, found_in)
+    return Modules(
+        reference=sources[0],
+        tests=tuple(sources[1:]),
+        mapping=inputs.optional(mapping, "mapping table", "mapping"),
+        **_modules(inputs, modules, sources[0]),
+        **options,
+    )
+
+
+def _dataset(
+    inputs: Inputs,
+    name: str,
+    matrix: Any,
+    sheet: Any,
+    where: Any,
+    donor: Any,
+    scale: Any,
+    cells: Any,
+) -> DatasetSource:
+    sheet = None if isinstance(sheet, str) and not sheet else sheet
+    return DatasetSource(
+        matrices=(inputs.source(matrix, "matrix", name),),
+        sheet=inputs.optional(sheet, "sample sheet", f"{name} samples"),
+        where=(parse_where(where),) if where else (),
+        roles=Roles(donor=donor),
+        scale=scale,
+        cells=cells,
+    )
+
+
+def _parts(inputs: Inputs, whole: DatasetSource, column: str, found_in: Any) -> list[DatasetSource]:
+    """The reference first."""
+    from reproscope.data.dataset import split
+
+    parts = {part.where[-1][1]: part for part in split(whole, column, inputs.load)}
+    first = [value for value in parts if label_key(value) == label_key(str(found_in))]
+    if found_in is None or not first:
+        raise InputError(
+            f"Say with --found-in which value of {column} the modules were found in: one of "
+            f"{listing(parts, 20)}."
+        )
+    return [parts.pop(first[0]), *parts.values()]
+
+
+def _modules(inputs: Inputs, given: Any, reference: DatasetSource) -> dict[str, Any]:
+    if isinstance(given, str) and not Path(given).is_file():
+        names = comma_separated(given.lower())
+        if names and set(names) <= COLLECTIONS.keys():
+            return {"collections": names}
+    if (labels := _labels(inputs, given, reference)) is not None:
+        given = {}
+        for gene, label in labels:
+            name = f"{label:g}" if isinstance(label, float) else str(label)
+            given.setdefault("NA" if label is None else name, []).append(str(gene))
+    return {"modules": inputs.source(given, "gene sets", "modules")}
+
+
+def _labels(inputs: Inputs, given: Any, reference: DatasetSource) -> Iterable[Any] | None:
+    """(gene, label), if that is what a Python caller gave."""
+    import pandas as pd
+
+    from reproscope.data.content import Matrix, load_as
+
+    if isinstance(given, Mapping):
+        return None if any(map(pd.api.types.is_list_like, given.values())) else given.items()
+    if isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+        return given.items()
+    if not pd.api.types.is_list_like(given) or getattr(given, "ndim", 1) != 1:
+        return None
+    genes = load_as(Matrix, reference.matrices[0], inputs.load).features
+    if len(given) != len(genes):
+        raise InputError(
+            f"There are {count(len(given), 'module label')} for the reference's "
+            f"{count(len(genes), 'gene')}. Give one for each, or a Series indexed by gene."
+        )
+    return zip(genes, given, strict=True)

@@ -1,0 +1,17 @@
+"""The modules analysis, as the frame sees it."""
+
+from reproscope.components.core.page import Page
+from reproscope.components.modules import form, sections
+from reproscope.compute.modules.examples import PLATFORMS, SUBTYPES
+
+PAGE = Page(
+    kind="modules",
+    name="Modules",
+    question="Are the co-expression modules that were found in one data set there in another?",
+    needs="modules, as from WGCNA, the matrix that they came from, and another to test them in.",
+    form=form.ask,
+    answers=form.answers,
+    sections=sections.sections,
+    preview=form.preview,
+    examples=[PLATFORMS, SUBTYPES],
+)
