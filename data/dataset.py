@@ -16,7 +16,7 @@ from reproscope.data.samples.annotations import annotate
 from reproscope.data.samples.labels import as_numbers, unify_labels
 from reproscope.data.samples.pseudobulk import Grouping, group_cells, roles_of_cells
 from reproscope.data.samples.roles import find_column, holds_codes
-from reproscope.data.scale import Scale, detect_scale, on_one_scale, to_log2
+from reproscope.data.scale import Scale, detect_scale, on_one_scale, placeholder, to_log2
 from reproscope.data.wording import listing
 
 _VALUES_AT_ONCE = 2**21
@@ -336,6 +336,13 @@ def _on_one_scale(
     source: DatasetSource, matrices: list[Matrix], used: list[np.ndarray]
 ) -> tuple[list[Matrix], Scale, list[Note]]:
     present = [n for n, columns in enumerate(used) if len(columns)]
+    matrices, blanked = list(matrices), []
+    for n in present if source.scale == "auto" else ():
+        if (floor := placeholder(own := matrices[n].values)) is not None:
+            matrices[n] = replace(matrices[n], values=np.where(own == floor, np.nan, own))
+            template = "{n:#value} of exactly {floor:g}, far below all others, taken as missing."
+            file, amount = source.matrices[n].name, np.count_nonzero(own == floor)
+            blanked.append(note("values", template, file=file, n=amount, floor=floor))
     scales = [detect_scale(matrices[n].values, used[n]) for n in present]
     if source.scale != "auto":
         scales = [scale.declared(source.scale) for scale in scales]
@@ -345,5 +352,5 @@ def _on_one_scale(
     return (
         [replace(m, values=changed.get(n, m.values)) for n, m in enumerate(matrices)],
         scale,
-        notes,
+        blanked + notes,
     )

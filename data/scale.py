@@ -55,6 +55,17 @@ def detect_scale(values: np.ndarray, columns: np.ndarray | None = None) -> Scale
     return Scale("counts" if counts else "unlogged", skewed, negative, high)
 
 
+def placeholder(values: np.ndarray) -> float | None:
+    """A value such as 1 that means "not detected": the least, common, and far below the rest."""
+    some = values[:: 1 + values.size // _SURVEYED_VALUES]
+    some = some[np.isfinite(some)]
+    least = float(some.min(initial=np.inf))
+    if least <= 0 or not 0.05 * some.size <= np.count_nonzero(some == least) < some.size:
+        return None
+    others = some[some > least]
+    return least if others.min() >= 20 * least and others.max() > 2 * others.min() else None
+
+
 def to_log2(
     values: np.ndarray, *, totals: np.ndarray | None = None, pseudocount: float = 1.0
 ) -> int:

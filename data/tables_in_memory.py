@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reproscope.data.errors import InputError
-from reproscope.data.reading.cells.layers import MOST_DENSE, are_counts
+from reproscope.data.reading.cells.layers import MOST_DENSE, layer_to_sum
 from reproscope.data.source import Kind
 
 
@@ -69,8 +69,7 @@ def _write_anndata(data: Any, path: Path, layer: str | None) -> Path:
     matrices = {place: values for place, values in matrices.items() if values is not None}
     if len(data.obs) * len(data.var) > MOST_DENSE:
         named = [place for place in matrices if layer in (place, *place.split("/"))]
-        counts = [place for place, values in matrices.items() if are_counts(_stored(values[:50]))]
-        wanted = named if layer else counts[:1] + list(matrices)[:1]
+        wanted = named if layer else [layer_to_sum(list(matrices), lambda p: _stored(matrices[p]))]
         matrices = {place: matrices[place] for place in wanted or matrices}
     with h5py.File(path, "w") as root:
         frames = {"obs": data.obs, "var": data.var} | ({} if raw is None else {"raw/var": raw.var})
@@ -89,7 +88,7 @@ def _write_anndata(data: Any, path: Path, layer: str | None) -> Path:
 
 
 def _stored(values: Any) -> np.ndarray:
-    return values.data if hasattr(values, "tocsr") else np.asarray(values).ravel()
+    return values.data if hasattr(values, "tocsr") else np.asarray(values[:50]).ravel()
 
 
 def _write_frame(group: h5py.Group, frame: pd.DataFrame) -> None:

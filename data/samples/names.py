@@ -118,7 +118,7 @@ def _decorated(long: Sequence[str], short: Sequence[str]) -> list[tuple[int, int
     for at, words in enumerate(map(_words, long)):
         for length in (length for length in lengths if length < len(words)):
             for start in range(len(words) - length + 1):
-                if len(own := plain.get(words[start : start + length], ())) == 1:
+                if len(own := plain.get(words[start : start + length], [])) == 1:
                     around = (*words[:start], "*", *words[start + length :])
                     by_decoration[_shape(" ".join(around))].append((at, own[0]))
     ways = sorted(map(_one_to_one, by_decoration.values()), key=len, reverse=True) or [[]]

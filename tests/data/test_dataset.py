@@ -189,3 +189,11 @@ def test_a_sheet_of_classes_adds_to_the_matrixs_own_sessions(files):
     dataset = load_dataset(source, files.load, ["sample", "session", "group"])
     assert dataset.require("session").tolist() == ["may", "june"] * 3
     assert dataset.require("group").tolist() == ["x", "x", "", "y", "", ""]
+
+
+def test_a_one_far_below_all_intensities_means_not_detected(files):
+    table = (amounts() * 1000 + 300).round()
+    table.iloc[::3] = 1
+    dataset = load_dataset(DatasetSource(matrices=(files.write("m.csv", table),)), files.load)
+    np.testing.assert_array_equal(dataset.values(), table.replace(1, np.nan))
+    assert dataset.scale.kind == "unlogged"

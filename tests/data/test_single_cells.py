@@ -149,7 +149,9 @@ def test_counts_are_preferred_to_logarithms_which_are_averaged(files):
     logs = COUNTS.log1p()
     check_sums(
         load_dataset(
-            DatasetSource(matrices=(anndata(files, logs, counts=COUNTS),)), files.load, ROLES
+            DatasetSource(matrices=(anndata(files, logs, ambiguous=COUNTS * 2, counts=COUNTS),)),
+            files.load,
+            ROLES,
         )
     )
     means = load_dataset(DatasetSource(matrices=(anndata(files, logs),)), files.load, ROLES)

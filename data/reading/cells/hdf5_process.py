@@ -19,7 +19,7 @@ from reproscope.data.reading.cells.layers import (
     MAX_CELL_LABELS,
     MAX_STORED_VALUES,
     MOST_DENSE,
-    are_counts,
+    layer_to_sum,
 )
 from reproscope.data.reading.names import choose, names_features
 
@@ -66,8 +66,8 @@ def _anndata(
     _check_size(nodes[chosen], name)
     are_cells = any(isinstance(n, h5py.Group) or np.mean(_first(n) == 0) > 0.5 for n in nodes)
     many = are_cells and np.prod(_shape(nodes[chosen])) > MOST_DENSE
-    if many and layer is None:  # sums are of counts
-        chosen = next((n for n, node in enumerate(nodes) if are_counts(_first(node))), 0)
+    if many and layer is None:
+        chosen = choices.index(layer_to_sum(choices, lambda title: _first(root[places[title]])))
     node, obs = nodes[chosen], root["obs"]
     var = root["raw/var" if places[choices[chosen]] == "raw/X" else "var"]
     height, width = _check_size(node, name)

@@ -1,5 +1,8 @@
 """When a file is too large to hold cell by cell, and which of its matrices is then summed."""
 
+import re
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from reproscope.data.scale import Scale, detect_scale
@@ -15,5 +18,8 @@ def scale_of_stored(values: np.ndarray) -> Scale:
     return detect_scale(np.concatenate([some, np.zeros(2 * len(some))])[:, None])
 
 
-def are_counts(values: np.ndarray) -> bool:
-    return scale_of_stored(values).kind == "counts"
+def layer_to_sum(places: Sequence[str], some_values: Callable[[str], np.ndarray]) -> str:
+    """The first that holds raw counts. Whole numbers in a layer such as "unspliced" do not do."""
+    likely = (place for place in places if re.search("(?i)^X$|count|raw|umi", place))
+    counts = (place for place in likely if scale_of_stored(some_values(place)).kind == "counts")
+    return next(counts, places[0])

@@ -80,7 +80,7 @@ def _as_matrix(stored: Stored, report: Report) -> Matrix:
         (values,) = finite(iter([whole[_genes(stored)]]), report)
     ids = _ids(stored, report)
     label = next(iter(ids))
-    if layer := report.guessed.get("layer"):
+    if (layer := report.guessed.get("layer", "matrix")) != "matrix":
         report.note("layout", "Read the matrix {layer}; each observation is a sample.", layer=layer)
     facts = [(title, cells.tolist()) for title, cells in stored.facts.items()]
     return Matrix(
@@ -104,7 +104,9 @@ def _as_cells(stored: Stored, report: Report, opened: Open) -> Cells:
     corner = _sums([first], in_corner, len(stored.features))[_genes(stored)]
     ids = _ids(stored, report)
     label, layer = next(iter(ids)), report.guessed.get("layer", "")
-    template = "Kept {n:#cell} sparse" + (", from the matrix {layer}." if layer else ".")
+    template = "Kept {n:#cell} sparse" + (
+        ", from the matrix {layer}." if layer not in ("", "matrix") else "."
+    )
     report.note("cells", template, n=len(cells), layer=layer)
     top = [(title, labels[:_CORNER].tolist()) for title, labels in stored.facts.items()]
     sheet = None
