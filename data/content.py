@@ -1,7 +1,7 @@
 """What a file holds, once read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,7 +39,7 @@ class Matrix:
     values: np.ndarray  # features × samples, float64, NaN where missing; may be memory-mapped
     feature_label: str = ""  # the header over the identifiers, such as "gene" or "mz"
     other_ids: dict[str, list[str]] = field(default_factory=dict)  # other columns that name rows
-    titles: list[str] = field(default_factory=list)  # the samples' columns, if they were decorated
+    titles: list[str] = field(default_factory=list)  # unused
     measure: str = ""  # which of a tool's measures the values are, such as "TPM"
     sheet: Sheet | None = None  # sample annotations that the file itself holds
     notes: list[Note] = field(default_factory=list)
@@ -75,6 +75,28 @@ class RankedList:
     measure: str = ""  # what those columns hold, such as "avg_log2FC"
     notes: list[Note] = field(default_factory=list)
     preview: Preview = field(default_factory=dict)
+
+    @staticmethod
+    def column_of(name: str, title: str) -> str:
+        """What `scores` calls a column, such as p_val, of one of several lists."""
+        return f"{name}\t{title}"
+
+    def one(self, name: str) -> RankedList:
+        """One of `lists` as if it were alone in the file: its own rows, and all its columns."""
+        start = self.column_of(name, "")
+        titles = {t: t.removeprefix(start) for t in self.scores if t.startswith(start)}
+        rows = np.flatnonzero(self.scores[name].notna()).tolist()
+        return replace(
+            self,
+            features=[self.features[row] for row in rows],
+            scores=self.scores[list(titles)]
+            .iloc[rows]
+            .rename(columns=titles)
+            .reset_index(drop=True),
+            score_column=self.measure,
+            other_ids={title: [ids[row] for row in rows] for title, ids in self.other_ids.items()},
+            lists=[],
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -24,7 +24,7 @@ class ReadOptions(Frozen):
     """Overrides of the reader's guesses. Whatever is left unset is guessed."""
 
     kind: Kind | None = option(None, "What the file holds")
-    worksheet: str | None = option(None, "Worksheet")
+    worksheet: str | None = option(None, "Worksheet, or R object")
     layer: str | None = option(None, "Matrix of the h5ad file")
     separator: Literal["tab", "comma", "semicolon", "space", "bar", "none"] | None = option(
         None, "Between the columns"
@@ -34,6 +34,14 @@ class ReadOptions(Frozen):
     orientation: Literal["samples in columns", "samples in rows"] | None = option(
         None, "Which way the table lies"
     )
+    tool: str | None = option(None, "Tool whose layout it has")
+    measure: str | None = option(None, "Measure to take")
+    shape: Literal["wide", "long"] | None = option(
+        None,
+        "Shape of the table",
+        labels={"wide": "Wide: a row for each feature", "long": "Long: a row for each value"},
+    )
+    group_columns: tuple[str, ...] | None = option(None, "Columns that name the sample or list")
     id_column: str | None = option(None, "Column of identifiers")
     annotation_columns: tuple[str, ...] | None = option(None, "Also take as annotation")
     measured_columns: tuple[str, ...] | None = option(None, "Also take as measurements")
@@ -42,6 +50,7 @@ class ReadOptions(Frozen):
     set_layout: Literal["a set per row", "a set per column", "a member per row"] | None = option(
         None, "Layout of the gene sets"
     )
+    class_order: Literal["GenePattern", "GSEA"] | None = option(None, "Made for which program")
 
 
 class Source(Frozen):

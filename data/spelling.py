@@ -13,6 +13,7 @@ MISSING_NUMBERS = (
     MISSING_LABELS
     | {"none", "-", "–", "—", "n.a", "-nan", "filtered", "#nv", "unknown"}
     | {"nd", "n.d.", "n.d", "n/d", "nq", "blq", "bloq", "bdl", "<lod", "< lod", "<loq", "< loq"}
+    | {"no data", "<lloq", "< lloq", ">uloq", "> uloq"}
 )
 
 

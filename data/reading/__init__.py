@@ -45,6 +45,9 @@ def describe(content: Content) -> dict[str, Any]:
         case Matrix() | Cells():
             features, samples = content.features, content.samples
             extra = {"sample_annotations": list(content.sheet.table)[1:] if content.sheet else []}
+        case RankedList(lists=[_, *_]):
+            features = content.features
+            extra = {"score_column": content.measure, "lists": content.lists}
         case RankedList():
             features = content.features
             extra = {"score_column": content.score_column, "columns": list(content.scores)}

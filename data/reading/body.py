@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 import pyarrow as pa
@@ -25,18 +25,20 @@ from reproscope.data.wording import count, listing, shorten
 
 # Rows that HTSeq, STAR and people add. SUM1 and MEAN1 are genes; these are not.
 _SUMMARY = re.compile(
-    r"(?i)__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
+    r"__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
     r"|no_feature|too_low_aqual|not_aligned|alignment_not_unique|ambiguous"
     r"|n_(?:unmapped|multimapping|nofeature|ambiguous)"
     r"|(?:grand |column )?(?:totals?|sum|mean|average|median)(?:[ _](?:counts?|reads))?:?"
-    r"|st(?:andar)?d?[ .]*dev(?:iation)?|variance|minimum|maximum|lib(?:rary)?[ ._]size"
+    r"|st(?:andar)?d?[ .]*dev(?:iation)?|variance|minimum|maximum|lib(?:rary)?[ ._]size",
+    re.IGNORECASE,
 )
+_ODD_NAME = re.compile(rf"(?i:{_SUMMARY.pattern})$|# |.*\n")
 _BESIDE_SUMMARY = {"min", "max", "sd", "se", "sem", "cv", "n", "count"}  # MAX is a gene too
 _NO_NAME = {"", "#N/A", "-", "---"}
 REMARK = "text without values"
 NAMELESS = "no identifier"
 TOTALS = "totals, not features"
-FLAGGED = "marked as decoy, contaminant or identified by site only"
+FLAGGED = "marked as decoy, contaminant, control or identified by site only"
 
 
 class Body:
@@ -45,7 +47,7 @@ class Body:
     def __init__(self, table: Table, roles: Roles, options: ReadOptions, keep: list[int]) -> None:
         self.table, self.roles, self.name = table, roles, table.report.name
         self.ids: list[str] = []
-        self.kept: dict[int, list[str]] = {column: [] for column in keep}
+        self.kept: dict[int, list[str]] = {column: [] for column in dict.fromkeys(keep)}
         self.left_out: dict[str, list[str]] = defaultdict(list)
         separator = table.report.guessed.get("separator")
         mark = {"point": ".", "comma": ",", None: None}[options.decimal]
@@ -85,7 +87,13 @@ class Body:
 
     def _parts(self) -> Generator[np.ndarray]:
         characters = 0
-        for block in _one_ahead(self.table.grid.blocks()):
+        # Some programs leave off the empty cells that end a row, as in MaxQuant's flags.
+        width, needed = len(self.table.header), max([self.roles.identifier, *self.roles.values]) + 1
+        trimmed = (
+            sum(needed <= row.length < width for row in self.table.head) > len(self.table.head) / 2
+        )
+        for read in _one_ahead(self.table.grid.blocks()):
+            block = read.padded(width, needed, self.name) if trimmed and self.roles.flags else read
             rows = self._full_rows(block)
             starts = block.offsets[rows]
             ids = texts(block.cells.take(starts + self.roles.identifier))
@@ -94,13 +102,24 @@ class Body:
                 characters, limits.MAX_IDENTIFIER_CHARACTERS, "letters in names", self.name
             )
             wanted = self._wanted(block, rows, ids)
-            self.ids += [name for name, keep in zip(ids, wanted, strict=True) if keep]
-            rows, starts = rows[wanted], starts[wanted]
-            limits.check(len(self.ids) * len(self.kept), limits.MAX_TEXT_CELLS, "labels", self.name)
-            for column, cells in self.kept.items():
-                cells += texts(block.cells.take(starts + column))
-            if len(rows):
-                yield self._numbers(block, rows)
+            if wanted.any():
+                self.keep(block, starts[wanted], list(compress(ids, wanted.tolist())))
+                yield self._numbers(block, rows[wanted])
+
+    def keep(self, block: Block, starts: np.ndarray, ids: list[str]) -> None:
+        """Takes the text of the rows whose first cells are at `starts`."""
+        self.ids += ids
+        limits.check(len(self.ids) * len(self.kept), limits.MAX_TEXT_CELLS, "labels", self.name)
+        for column, cells in self.kept.items():
+            cells += texts(block.cells.take(starts + column))
+
+    def other_ids(self) -> dict[str, list[str]]:
+        return {
+            self.table.columns[column]: [
+                "" if name in _NO_NAME else name for name in self.kept[column]
+            ]
+            for column in self.roles.other_ids
+        }
 
     def _full_rows(self, block: Block) -> np.ndarray:
         """The block's rows of data, each checked to have a cell for every column and no more."""
@@ -140,17 +159,21 @@ class Body:
 
     def _wanted(self, block: Block, rows: np.ndarray, ids: list[str]) -> np.ndarray:
         why: dict[int, str] = {}
-        for column in self.roles.flags:
+        for column, flagged in self.roles.flags.items():
             marks = texts(block.cells.take(block.offsets[rows] + column))
-            why |= {index: FLAGGED for index, mark in enumerate(marks) if mark == "+"}
-        for index, name in enumerate(ids):
+            if found := set(filter(flagged.fullmatch, set(marks))):
+                why |= {index: FLAGGED for index, mark in enumerate(marks) if mark in found}
+        odd = set(filter(_ODD_NAME.match, set(ids))) | _NO_NAME.intersection(ids)
+        for index, name in enumerate(ids) if odd else ():
+            if name not in odd:
+                continue
             if name in _NO_NAME:
-                why[index] = NAMELESS
+                why.setdefault(index, NAMELESS)
             elif _SUMMARY.fullmatch(name):
                 why[index] = TOTALS
             elif name.startswith("# "):
                 why[index] = REMARK
-            elif "\n" in name:
+            else:
                 ids[index] = " ".join(name.split())
         for index, step in product([i for i in why if why[i] == TOTALS], (-1, 1)):
             while 0 <= (index := index + step) < len(ids) and ids[index].lower() in _BESIDE_SUMMARY:

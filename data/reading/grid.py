@@ -1,7 +1,7 @@
 """Rows of text cells: the one form that text files, worksheets and Parquet all take."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain
@@ -47,6 +47,19 @@ class Block:
         offsets = np.cumsum([0, *map(len, rows)])
         return cls(np.array(lines), offsets, pa.array(chain.from_iterable(rows), pa.string()))
 
+    def padded(self, width: int, least: int, name: str) -> Block:
+        """With empty cells added, up to `width`, to each row that has at least `least`."""
+        sizes = np.diff(self.offsets)
+        wanted = np.where(sizes >= least, np.maximum(sizes, width), sizes)
+        if not (added := int((wanted - sizes).sum())):
+            return self
+        limits.check(added, limits.MAX_TEXT_CELLS, "cells left off its rows", name)
+        offsets = np.concatenate([[0], np.cumsum(wanted)])
+        place = np.arange(offsets[-1]) - np.repeat(offsets[:-1], wanted)
+        source = np.repeat(self.offsets[:-1], wanted) + place
+        cells = self.cells.take(pa.array(source, mask=place >= np.repeat(sizes, wanted)))
+        return Block(self.lines, offsets, cells.fill_null(""))
+
     def row(self, index: int) -> Row:
         raw = self.cells[self.offsets[index] : self.offsets[index + 1]]
         return _row(int(self.lines[index]), texts(raw))
@@ -85,7 +98,7 @@ class Report:
         # The first columns of each role, so that samples show even behind thirty annotations.
         tally = Counter(roles)
         most = dict.fromkeys(tally, 8)
-        if tally.keys() & {"sample", "feature", "score"}:
+        if tally.keys() & {"sample", "feature", "score", "value"}:
             most["annotation"] = 3
         firsts = ([i for i, r in enumerate(roles) if r == role][: most[role]] for role in tally)
         shown = sorted(chain.from_iterable(firsts))
@@ -118,9 +131,9 @@ class Grid:
         """Every row that is not blank. They are counted first, while they take no memory."""
         for cells in accumulate(len(block.cells) for block in self.blocks()):
             limits.check(cells, limits.MAX_TEXT_CELLS, "cells of text", self.report.name)
-        return self._rows()
+        return self.each_row()
 
-    def _rows(self) -> Iterator[Row]:
+    def each_row(self) -> Generator[Row]:
         for block in self.blocks():
             yield from (row for row in block.rows() if row.cells)
 
@@ -128,7 +141,7 @@ class Grid:
     def head(self) -> list[Row]:
         """The rows that guesses rest on: any comments, then 40 to 1,000 more."""
         head, plain, cells, longest = [], 0, 0, 0
-        for row in self._rows():
+        for row in self.each_row():
             head.append(row)
             if not row.is_comment:
                 plain, cells = plain + 1, cells + row.length
@@ -140,7 +153,8 @@ class Grid:
                 break
         if not head:
             raise InputError(f"{self.report.name} is empty. Save or export it again.")
-        self.report.lines = [(row.line, list(map(_abridged, row.cells[:10]))) for row in head[:30]]
+        shown = [(row.line, list(map(_abridged, row.cells[:10]))) for row in head[:30]]
+        self.report.lines = self.report.lines or shown  # of the file, not of a part cut from it
         return head
 
 

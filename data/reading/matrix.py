@@ -1,24 +1,31 @@
 """A table of measurements as a Matrix."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from reproscope.data.content import Matrix, Sheet
+from reproscope.data.content import Matrix, Preview, Sheet
 from reproscope.data.errors import InputError
 from reproscope.data.infinities import hide_infinities
-from reproscope.data.reading import names
+from reproscope.data.reading import limits, names
 from reproscope.data.reading.body import FLAGGED, REMARK, TOTALS, Body, no_rows, unnamed
 from reproscope.data.reading.grid import Report
 from reproscope.data.reading.layout import geo
 from reproscope.data.reading.layout.kinds import guess_orientation
-from reproscope.data.reading.layout.roles import Holding, Roles, assign_roles, maxquant_columns
+from reproscope.data.reading.layout.measures import note_measure, zero_is_missing
+from reproscope.data.reading.layout.roles import Holding, Roles, assign_roles, matching
 from reproscope.data.reading.layout.table import Table, note_header
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.sheet import make_sheet
 from reproscope.data.source import ReadOptions
-from reproscope.data.wording import count, listing
+from reproscope.data.wording import count, listing, stem
+
+_TOOL_ENDING = re.compile(
+    r"(?i)[._-]?(?:ReadsPerGene\.out|abundance|quant(?:\.genes)?|genes|isoforms)?\.\w+(?:\.gz)?$"
+)
 
 
 def read_matrix(table: Table, options: ReadOptions) -> Matrix:
@@ -31,14 +38,19 @@ def read_matrix(table: Table, options: ReadOptions) -> Matrix:
     in_rows = orientation == "samples in rows"
     note_header(table)
     holding: Holding = "feature" if in_rows else "sample"
+    table = _as_chosen(table, options)
+    note_measure(table)
     roles = assign_roles(table, options, holding)
     _check_columns(table, roles)
     titles = [table.columns[column] for column in roles.values]
-    if not in_rows:
-        refuse_repeated_samples(titles, report.name)
-    body = Body(table, roles, options, keep=roles.annotations if in_rows else [])
-    zero_is_missing = not set(roles.values).isdisjoint(maxquant_columns(table))
-    values = body.stack(finite(body.parts, report, zero_is_missing=zero_is_missing))
+    repeats = bool(table.tool and table.tool.repeats_samples)
+    samples = [] if in_rows else _sample_names(table, roles)
+    facts = [] if in_rows else facts_of(samples, table)
+    samples = number_repeats(samples, "", report) if repeats else samples
+    refuse_repeated_samples(samples, report.name)
+    body = Body(table, roles, options, keep=roles.annotations if in_rows else roles.other_ids)
+    tool = table.tool.name if table.tool and zero_is_missing(table) else None
+    values = body.stack(finite(body.parts, report, zero_means_missing_to=tool))
     _check_declared_shape(table, body)
     geo.check_complete(table, body.saw_geo_end)
     corner = table.header[roles.identifier]
@@ -46,14 +58,19 @@ def read_matrix(table: Table, options: ReadOptions) -> Matrix:
         report.note("layout", "Each row was taken as a sample, and each column as a feature.")
         facts = [(table.columns[column], cells) for column, cells in body.kept.items()]
         features, samples, values, label = titles, body.ids, values.T, ""
-        if facts and names.names_subjects(corner):
-            samples = _number_visits(body.ids, corner, report)
-            facts.append((corner, body.ids))
+        facts = [fact for fact in facts if any(fact[1]) or not table.tool]
+        if repeats or (facts and names.names_subjects(corner)):
+            samples = number_repeats(body.ids, corner, report)
+            facts += [(corner, body.ids)] if samples != body.ids or not repeats else []
+        labels = sorted(_labels(table, roles), key=lambda row: not names.mentions_genes(row[0]))
+        other_ids = {title: ids for title, ids in labels if names.names_other_ids(title)}
         refuse_repeated_samples(samples, report.name)
     else:
-        facts = geo.sample_facts(table.grid.head, roles.values, report.name) + _labels(table, roles)
-        features, samples, label = body.ids, titles, corner
-    if not table.header_line and not in_rows:
+        facts += geo.sample_facts(table.grid.head, roles.values, report.name) + _labels(
+            table, roles
+        )
+        features, other_ids, label = body.ids, body.other_ids(), corner
+    if not table.header_line and not in_rows and not table.tool:
         report.summary["first_sample"] = None
     if flagged := len(body.left_out.get(FLAGGED, ())):
         report.summary["n_features"] = len(features) + flagged
@@ -64,10 +81,52 @@ def read_matrix(table: Table, options: ReadOptions) -> Matrix:
         samples=samples,
         values=values,
         feature_label=label,
+        other_ids=other_ids,
+        measure=table.measure,
         sheet=own_sheet(samples, facts, report),
         notes=report.notes,
         preview=report.preview(table.columns, words, [row.cells for row in table.head]),
     )
+
+
+def _as_chosen(table: Table, options: ReadOptions) -> Table:
+    """Columns that the user names may be another measure's, or no measure's."""
+    if not (options.sample_columns and table.measures):
+        return table
+    chosen = matching(table, options.sample_columns, "sample_columns")
+    measure = next((name for name, own in table.measures.items() if chosen <= own.keys()), "")
+    table.report.guessed.pop("measure", None)
+    return replace(table, measure=measure)
+
+
+def _sample_names(table: Table, roles: Roles) -> list[str]:
+    """Less the measure's name. A file of one sample names it by its own name."""
+    titles = [table.columns[column] for column in roles.values]
+    own = table.measures.get(table.measure, {})
+    if not table.tool or table.tool.keeps_titles:
+        return titles
+    if len(titles) == 1 and own.get(roles.values[0]) == "":
+        name = table.report.name
+        return [_TOOL_ENDING.sub("", name) or stem(name)]
+    plain = [own.get(column) or title for column, title in zip(roles.values, titles, strict=True)]
+    return plain if len(set(plain)) == len(plain) else titles
+
+
+def facts_of(samples: list[str], table: Table) -> list[tuple[str, list[str]]]:
+    """What lines outside the table say of each sample."""
+    titles = dict.fromkeys(title for facts in table.facts.values() for title in facts)
+    limits.check(len(titles) * len(samples), limits.MAX_TEXT_CELLS, "facts", table.report.name)
+    return [(t, [table.facts.get(sample, {}).get(t, "") for sample in samples]) for t in titles]
+
+
+def preview_of(matrix: Matrix, report: Report) -> Preview:
+    """For a matrix that the file does not lay out as one."""
+    corner = [
+        [name, *(f"{value:g}".replace("nan", "") for value in row[:8])]
+        for name, row in zip(matrix.features[:8], matrix.values, strict=False)
+    ]
+    roles = ["identifier"] + ["sample"] * len(matrix.samples)
+    return report.preview([matrix.feature_label, *matrix.samples], roles, corner)
 
 
 def own_sheet(
@@ -86,7 +145,7 @@ def own_sheet(
 
 
 def finite(
-    parts: Iterator[np.ndarray], report: Report, *, zero_is_missing: bool = False
+    parts: Iterator[np.ndarray], report: Report, *, zero_means_missing_to: str | None = None
 ) -> Iterator[np.ndarray]:
     """The same parts with NaN for whatever is no measurement, and a count of those."""
     missing = infinite = zeros = numbers = 0
@@ -95,7 +154,7 @@ def finite(
             missing += int(np.isnan(part).sum())
             infinite += int(np.isinf(part).sum())
             hide_infinities(part)
-        if zero_is_missing:
+        if zero_means_missing_to:
             zeros += int((part == 0).sum())
             part[part == 0] = np.nan
         numbers += part.size
@@ -113,7 +172,8 @@ def finite(
     if zeros:
         report.note(
             "values",
-            "Took {n:#value} of 0, which MaxQuant writes for 'not quantified', as missing.",
+            "Took {n:#value} of 0, which {tool} writes for 'not quantified', as missing.",
+            tool=zero_means_missing_to,
             n=zeros,
         )
 
@@ -127,8 +187,8 @@ def refuse_repeated_samples(samples: list[str], name: str) -> None:
         )
 
 
-def _number_visits(subjects: list[str], title: str, report: Report) -> list[str]:
-    """A patient, unlike a sample, may have several rows, each with a description of its own."""
+def number_repeats(subjects: list[str], title: str, report: Report) -> list[str]:
+    """A patient or a control, unlike a sample, may be measured several times."""
     times, seen = Counter(subjects), Counter[str]()
     samples = []
     for subject in subjects:
@@ -137,9 +197,9 @@ def _number_visits(subjects: list[str], title: str, report: Report) -> list[str]
     if repeated := sorted(subject for subject in times if times[subject] > 1):
         report.note(
             "samples",
-            "Column {column} has {names:&5} more than once. Each row was kept as a "
+            "{where} has {names:&5} more than once. Each was kept as a "
             "sample of its own, and numbered. Check that this is no typing mistake.",
-            column=title,
+            where=f"Column {title}" if title else "The header",
             names=repeated,
         )
     return samples
@@ -162,7 +222,14 @@ def _check_columns(table: Table, roles: Roles) -> None:
 def _labels(table: Table, roles: Roles) -> list[tuple[str, list[str]]]:
     width = len(table.header)
     padded = [row.cells + [""] * width for row in table.labels]
-    return [(cells[0] or "label", [cells[c] for c in roles.values]) for cells in padded]
+    gap = re.compile(r"-666(?:[.,]0+)?" if table.declared else "")  # GCT's missing annotation
+    return [
+        (
+            cells[0] or "label",
+            ["NA" if cells[c] and gap.fullmatch(cells[c]) else cells[c] for c in roles.values],
+        )
+        for cells in padded
+    ]
 
 
 def _check_declared_shape(table: Table, body: Body) -> None:

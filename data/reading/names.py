@@ -58,30 +58,56 @@ describes_features = _named(
 )
 names_summary = _named("(?:grand|row|column|col)?(?:totals?|sums?|means?|average|median)|sd|stdev")
 names_sets = _named(f"(?:set|geneset|gs|pathway|term|go|goterm|signature|module|source){_ID}")
+names_colours = _named("(?:module|merged|dynamic|unmerged)?colou?rs?|nodeattr.*")
+names_modules = _named(
+    "(?:dynamic|merged)?(?:mods|modules?)(?:labels?|id|number)?|clusters?(?:id)?"
+)
 names_signed_statistic = _named(
     "(?:test)?stat|t|tstat|tvalue|tstatistic|statistic|waldstat|z|zscore|scores?"
 )
-names_fold_change = _named("(?:avg|mean)?(?:log2?(?:fc|foldchanges?|ratio)|lfc)|foldchange|fc|beta")
+names_fold_change = _named(
+    "(?:avg|mean)?(?:(?:log2?|ln)(?:fc|foldchanges?|ratio)|lfc)|foldchange|fc|beta"
+)
 names_p_value = _named("p|pvals?|pvalues?")
 names_adjusted_p = _named("padj|fdr|adjp(?:val|value)?|pvals?adj|qval(?:ue)?|adjustedpvalue")
 names_other_result = _named("basemean[ab]?|aveexpr|logcpm|lfcse|se|b|f|lr|pct[12]|rank")
-names_unit = _named(
-    "(?:tpm|[fr]pkm(?:uq)?)(?:unstranded)?|unstranded|strandedfirst|strandedsecond|cpm|numreads",
-    "(?:est|expected|raw|normali[sz]ed)counts?",
+names_amounts = _named(
+    "(?:log(?:2|10)?|norm|normali[sz]ed|raw|read|peak)?(?:values?|expr(?:ession)?|counts?|n?tpm|cpm"
+    "|[fr]pkm|intensity|intensities|abundance|quantity|area|signal|conc(?:entration)?|level|freq)"
+)
+names_parts = _named(
+    "(?:seurat)?clusters?(?:id)?|contrast|comparison|coef(?:ficient)?|variable|name|key|var2",
+    "drug|time(?:point)?|day|rep(?:licate)?",
+)
+mentions_genes = _mentioning(
+    "(?:entrez.)?gene.(?:s|symbols?|names?|ids?)?|symbols?|hgnc|ensembl|entrez.(?:id)?"
+)
+_mentions_proteins = _mentioning(
+    "uni.prot|accessions?|protein.(?:ids?|groups?)|feature.name|olink.id|target"
+)
+_mentions_prose = _mentioning(
+    "title|desc(?:ription)?|(?:bio)?type|full|ontology|version|length|counts?|mapped|of"
 )
 mentions_p_value = _mentioning(
     "p.val(?:ue)?s?|p.adj(?:ust(?:ed)?)?|adj.p|fdr|q.val(?:ue)?|log.10.p"
 )
 mentions_fold_change = _mentioning("log.2?.(?:fc|ratio)|(?:log.2?.)?fold.changes?|lfc|difference")
+mentions_id = _mentioning(r"(?:gene|probe|tax|eg)?id\d?|identifier")
 mentions_summary = _mentioning("mean|avg|average|median|st.d.ev|stdev|variance")
 mentions_annotation = _mentioning(
     "(?<!full )length|(?:gene|tx|transcript|exon|eff).(?:len|size)|entrez(?:.gene)?(?:.id)?|eg.id",
     "gc.(?:content|percent)|k.da|coverage|calc.p.i|peptides|psms|aas|sequences|chromosome",
+    "description|(?:gene|transcript|exon|protein).version|exon.number|support.level",
 )
 
 
 def names_identifiers(name: str) -> bool:
     return any(test(name) for test in (names_features, names_samples, names_subjects, names_rows))
+
+
+def names_other_ids(name: str) -> bool:
+    """A column that names genes or proteins, and does not just describe them."""
+    return (mentions_genes(name) or _mentions_proteins(name)) and not _mentions_prose(name)
 
 
 def names_result(name: str) -> bool:

@@ -1,35 +1,34 @@
 """A table of results, or bare names in order, as a RankedList."""
 
 from collections import Counter
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reproscope.data.content import RankedList
 from reproscope.data.errors import InputError
-from reproscope.data.reading import limits, names
+from reproscope.data.reading import limits
 from reproscope.data.reading.body import Body
-from reproscope.data.reading.grid import Report
+from reproscope.data.reading.layout.measures import note_measure
 from reproscope.data.reading.layout.roles import assign_roles
 from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.long import occurrence, spread
+from reproscope.data.reading.scores import SIGNED_P, Scores, choose_score
 from reproscope.data.source import ReadOptions
-from reproscope.data.spelling import name_key
 from reproscope.data.wording import listing
 
-SIGNED_P, UNSIGNED_P, REVERSED_RANK = "signed -log10 p", "-log10 p", "reversed rank"
-_CHANGES = (
-    names.names_fold_change,
-    lambda title: names.mentions_fold_change(title) and not names.mentions_p_value(title),
-)
+__all__ = ["SIGNED_P", "read_ranked"]  # the first, until Rankings takes it from scores
 
 
 def read_ranked(table: Table, options: ReadOptions) -> RankedList:
     report = table.report
     note_header(table)
+    table = replace(table, measure="") if options.score_column else table
+    note_measure(table)
     roles = assign_roles(table, options, "score")
     del report.choices["annotation_columns"], report.choices["sample_columns"]
-    body = Body(table, roles, options, keep=[])
+    body = Body(table, roles, options, keep=[*roles.other_ids, *table.groups])
     values = body.stack(body.parts)
     limits.check(values.size, limits.MAX_TEXT_CELLS, "cells for a ranked list", report.name)
     titles = [table.columns[column] for column in roles.values]
@@ -37,91 +36,88 @@ def read_ranked(table: Table, options: ReadOptions) -> RankedList:
         raise InputError(
             f"{report.name} has several columns called {listing(repeated)}. Rename them."
         )
-    scores = {title: _bounded(values[:, i], title, report) for i, title in enumerate(titles)}
+    scores = {title: np.array(column) for title, column in zip(titles, values.T, strict=True)}
     scores = {title: column for title, column in scores.items() if not np.isnan(column).all()}
     if titles and not scores:
         raise InputError(f"{report.name} has no scores: every value is missing. Export it again.")
-    scores |= _derived(scores, report)
-    if options.score_column is None:
-        chosen = _default_score(scores)
+    own = {
+        c: name
+        for c, name in table.measures.get(table.measure, {}).items()
+        if table.columns[c] in scores
+    }
+    chosen: str | None
+    if own and all(own.values()):
+        scores, lists, chosen = _side_by_side(table, scores), list(own.values()), table.measure
+        scored = list(own)
     else:
-        position = names.choose(list(scores), options.score_column, "score_column", report.name)
-        chosen = list(scores)[position]
-    report.guessed["score_column"], report.choices["score_column"] = chosen, list(scores)
-    if chosen is None:
-        report.note("ranking", "There are no scores, so the order of the rows is the ranking.")
-    else:
-        report.note("ranking", "Ranked by {column}, highest first.", column=chosen)
-        if missing := int(np.isnan(scores[chosen]).sum()):
-            report.note("values", "Found no {column} for {n:#row}.", column=chosen, n=missing)
+        wanted = table.columns[min(own)] if own else options.score_column
+        scores, chosen = choose_score(scores, wanted, report)
+        lists, scored = [], [c for c in roles.values if table.columns[c] == chosen]
     words = roles.words(len(table.header), "number")
-    if chosen in titles:
-        words[roles.values[titles.index(chosen)]] = "score"
+    for column in scored:
+        words[column] = "score"
+    features, other_ids = body.ids, body.other_ids()
+    if chosen and table.groups and len(set(groups := _group_names(table, body))) > 1:
+        lists, firsts, scores = _one_below_another(table, features, groups, scores, chosen)
+        features = [features[row] for row in firsts]
+        other_ids = {title: [ids[row] for row in firsts] for title, ids in other_ids.items()}
+        for column in table.groups:
+            words[column] = "list name"
+    if lists:
+        report.note("layout", "The file holds {names:#list}: {names:&5}.", names=lists)
     return RankedList(
-        features=body.ids,
-        scores=pd.DataFrame(scores, index=pd.RangeIndex(len(body.ids))),
-        score_column=chosen,
+        features=features,
+        scores=pd.DataFrame(scores, index=pd.RangeIndex(len(features))),
+        score_column=lists[0] if lists else chosen,
         feature_label=table.header[roles.identifier],
+        other_ids=other_ids,
+        lists=lists,
+        measure=chosen if lists and chosen else "",
         notes=report.notes,
         preview=report.preview(table.columns, words, [row.cells for row in table.head]),
     )
 
 
-def _bounded(scores: np.ndarray, title: str, report: Report) -> np.ndarray:
-    """Infinite scores, which come of p = 0, keep their place at the ends but become finite."""
-    infinite = np.isinf(scores)
-    if not infinite.any():
-        return np.array(scores)
-    largest = np.abs(scores[np.isfinite(scores)]).max(initial=0)
-    report.note(
-        "values",
-        "Placed {n:#infinite value} of {column} just beyond the most extreme finite one.",
-        n=infinite.sum(),
-        column=title,
+def _side_by_side(table: Table, scores: Scores) -> Scores:
+    found = {}
+    for measure, columns in table.measures.items():
+        for column, name in columns.items():
+            if (title := table.columns[column]) in scores:
+                found[RankedList.column_of(name, measure)] = scores[title]
+                if measure == table.measure:
+                    found[name] = scores[title]
+    return found
+
+
+def _group_names(table: Table, body: Body) -> list[str]:
+    """A cluster's number is no name without the word cluster."""
+    parts = [
+        [
+            f"{table.columns[c]} {cell}".strip() if cell.isdecimal() or not cell else cell
+            for cell in body.kept[c]
+        ]
+        for c in table.groups
+    ]
+    return list(map(table.joined_by.join, zip(*parts, strict=True)))
+
+
+def _one_below_another(
+    table: Table, features: list[str], groups: list[str], scores: Scores, chosen: str
+) -> tuple[list[str], list[int], Scores]:
+    """The lists, a row of the file for each feature, and the scores with a column for each list.
+
+    A feature that comes twice in one list keeps both rows, as in any other list.
+    """
+    (ids, _), (columns, lists) = (
+        pd.factorize(np.array(cells, object)) for cells in (features, groups)
     )
-    beyond = max(largest + 1, np.nextafter(min(largest, 1e308), np.inf))
-    return np.where(infinite, np.copysign(beyond, scores), scores)
-
-
-def _first(scores: dict[str, np.ndarray], *tests: Callable[[str], bool]) -> str | None:
-    return next((title for test in tests for title in scores if test(title)), None)
-
-
-def _are_signs(scores: np.ndarray) -> bool:
-    return bool(np.nanmin(scores) == -1 and np.nanmax(scores) <= 1 and not np.nansum(scores % 1))
-
-
-def _derived(scores: dict[str, np.ndarray], report: Report) -> dict[str, np.ndarray]:
-    """Scores that are high for the top genes, from columns that are low for them."""
-    derived = {}
-    plain = {title: column for title, column in scores.items() if "log" not in title.lower()}
-    title = _first(plain, names.names_p_value, names.names_adjusted_p, names.mentions_p_value)
-    if title and np.nanmin(scores[title]) >= 0 and np.nanmax(scores[title]) <= 1:
-        effect = _first(
-            scores, *_CHANGES, names.names_signed_statistic, lambda t: _are_signs(scores[t])
-        )
-        name = SIGNED_P if effect else UNSIGNED_P
-        with np.errstate(divide="ignore"):
-            derived[name] = _bounded(-np.log10(scores[title]), name, report)
-        if effect:
-            ratio = name_key(effect) in ("fc", "foldchange") and np.nanmin(scores[effect]) >= 0
-            derived[name] *= np.sign(scores[effect] - ratio)
-    title = _first(scores, lambda title: name_key(title) in ("rank", "ranking", "order"))
-    if title and np.nanmin(scores[title]) >= 0 and not np.nansum(scores[title] % 0.5):
-        derived[REVERSED_RANK] = -scores[title]
-    return {name: column for name, column in derived.items() if name not in scores}
-
-
-def _default_score(scores: dict[str, np.ndarray]) -> str | None:
-    """A signed statistic, or else the fold change, or else what comes nearest to them."""
-    return _first(
-        scores,
-        # DESeq2's likelihood ratio test also calls its statistic "stat", but it has no sign.
-        lambda title: names.names_signed_statistic(title) and bool(np.nanmin(scores[title]) < 0),
-        *_CHANGES,
-        names.names_signed_statistic,
-        lambda title: title in (SIGNED_P, UNSIGNED_P, REVERSED_RANK),
-        lambda title: bool(np.nanmin(scores[title]) < 0),
-        lambda title: not names.names_other_result(title),
-        bool,
-    )
+    repeated = occurrence(ids, columns) * len(features) + ids
+    _, firsts, rows = np.unique(repeated, return_index=True, return_inverse=True)
+    name, found = table.report.name, {}
+    limits.check(len(firsts) * len(lists) * len(scores), limits.MAX_HELD_NUMBERS, "scores", name)
+    for title, numbers in scores.items():
+        for own, column in zip(lists, spread(numbers, rows, columns, name).T, strict=True):
+            found[RankedList.column_of(own, title)] = column
+            if title == chosen:
+                found[own] = column
+    return lists.tolist(), firsts.tolist(), found

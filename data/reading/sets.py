@@ -16,6 +16,7 @@ from reproscope.data.source import ReadOptions
 from reproscope.data.wording import listing
 
 Entry = tuple[str, str, list[str]]  # name, description, members
+_NAMES_OF_SETS = (names.names_colours, names.names_sets, names.names_modules)  # the best first
 
 
 def evident_layout(grid: Grid) -> str | None:
@@ -75,6 +76,12 @@ def _shape(rows: list[Row]) -> str:
     if not rows or max(len(row.cells) for row in rows) == 1:
         return "a set per column"
     firsts = [row.cells[0] for row in rows]
+    for column, title in enumerate(rows[0].cells):
+        cells = {"".join(row.cells[column : column + 1]) for row in rows[1:]}
+        if (names.names_colours(title) or names.names_modules(title)) and len(cells) <= len(
+            rows
+        ) / 2:
+            return "a member per row"
     if len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) < 8:
         columns = zip(*(row.cells for row in rows), strict=True)
         if any(len(set(cells)) <= len(rows) / 2 for cells in list(columns)[:1]) or (
@@ -123,7 +130,9 @@ def _by_member(grid: Grid, options: ReadOptions) -> Iterator[Entry]:
             ),
         )
     others = [index for index in range(len(columns)) if index != member]
-    group = max(others, key=lambda index: (names.names_sets(titles[index]), -index))
+    group = max(
+        others, key=lambda index: (*(test(titles[index]) for test in _NAMES_OF_SETS), -index)
+    )
     grid.report.guessed["id_column"], grid.report.choices["id_column"] = titles[member], titles
     grid.report.note(
         "layout",

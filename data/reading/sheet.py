@@ -11,12 +11,13 @@ from reproscope.data.reading import limits, names
 from reproscope.data.reading.body import is_remark, no_rows, ragged
 from reproscope.data.reading.grid import Grid, Report
 from reproscope.data.reading.layout import geo
+from reproscope.data.reading.layout.identifier import is_counter
 from reproscope.data.reading.layout.kinds import lies_sideways
-from reproscope.data.reading.layout.roles import is_counter
 from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import MISSING_LABELS
-from reproscope.data.wording import listing
+from reproscope.data.wording import listing, shorten
 
 Columns = list[tuple[str, list[str]]]
 
@@ -101,7 +102,7 @@ def make_sheet(
     )
 
 
-def read_cls(grid: Grid) -> Sheet | None:
+def read_cls(grid: Grid, options: ReadOptions) -> Sheet | None:
     """GSEA's class file: "samples classes 1", "# names", then a label for each sample."""
     lines = [" ".join(row.cells).strip() for row in grid.head]
     for index, line in enumerate(lines[:5]):
@@ -118,12 +119,11 @@ def read_cls(grid: Grid) -> Sheet | None:
             f"has {len(labels):,} labels of {len(seen):,} sorts. Correct its first two lines."
         )
     if not set(seen) <= set(classes):
-        numbered = [str(number) for number in range(len(classes))]
         by_case = {name.lower(): name for name in classes}
         if all(label.lower() in by_case for label in seen):
             naming = {label: by_case[label.lower()] for label in seen}
         else:
-            order = numbered if set(seen) <= set(numbered) else seen
+            order = _class_order(seen, classes, grid.report, options)
             naming = dict(zip(order, classes, strict=False))
         labels = [naming[label] for label in labels]
         pairs = listing(f"{label} is {name}" for label, name in naming.items())
@@ -132,6 +132,25 @@ def read_cls(grid: Grid) -> Sheet | None:
         )
     grid.report.note("samples", "The file names no samples: its labels follow the matrix's order.")
     return make_sheet([("label", labels)], None, grid.report)
+
+
+def _class_order(
+    seen: list[str], classes: list[str], report: Report, options: ReadOptions
+) -> list[str]:
+    """The labels in the order of their names. GenePattern and GSEA differ on this."""
+    numbered = [str(number) for number in range(len(classes))]
+    if not set(seen) <= set(numbered) or seen == numbered[: len(seen)]:
+        return seen
+    if options.class_order is None:
+        first = next(n for n, label in enumerate(seen) if label != str(n))
+        raise Unreadable(
+            f"In {report.name} the label {seen[first]} is {shorten(classes[int(seen[first])])} to "
+            f"GenePattern, which names the labels by number, but {shorten(classes[first])} to "
+            "GSEA, which names them in order of first appearance. Set class_order to GenePattern "
+            "or GSEA, whichever the file was made for.",
+            remedies=["class_order"],
+        )
+    return numbered if options.class_order == "GenePattern" else seen
 
 
 def _blank_missing(cells: list[str]) -> list[str]:

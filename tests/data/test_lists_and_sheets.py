@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from reproscope.data.errors import InputError
-from reproscope.data.reading.ranked import REVERSED_RANK, SIGNED_P, UNSIGNED_P
+from reproscope.data.reading.scores import REVERSED_RANK, SIGNED_P, UNSIGNED_P
 from reproscope.data.spreadsheet import to_csv
 
 GENES = ["TP53", "BRCA1", "EGFR", "MYC", "ESR1", "ERBB2", "GATA3", "PTEN"]
@@ -139,7 +139,7 @@ def test_a_cell_merged_down_a_column_holds_for_each_row(load):
 
 
 def test_class_files_name_their_labels(load):
-    assert load("3 2 1\n# ALL AML\n1 0 0\n").table["label"].tolist() == ["AML", "ALL", "ALL"]
+    assert load("3 2 1\n# ALL AML\n0 1 1\n").table["label"].tolist() == ["ALL", "AML", "AML"]
 
 
 def test_formulas_stay_text_in_exported_tables(load):

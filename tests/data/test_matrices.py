@@ -110,7 +110,7 @@ def test_one_sample_is_a_matrix(load):
     matrix = load("gene,liver\nTP53,1.5\nMYC,2\n", kind="matrix")
     assert (matrix.samples, matrix.values.tolist()) == (["liver"], [[1.5], [2]])
     salmon = load("Name\tLength\tEffectiveLength\tTPM\tNumReads\nT1\t900\t750.5\t1.5\t30\n")
-    assert (salmon.samples, salmon.values.tolist()) == (["TPM"], [[1.5]])
+    assert (salmon.samples, salmon.values.tolist()) == (["study"], [[1.5]])
 
 
 MICE = [f"mouse_{i}" for i in range(4)]
@@ -167,9 +167,6 @@ def test_each_guess_can_be_overridden(load):
     assert load("gene;x,a\nTP53;y,1\n", separator="comma", kind="matrix").features == ["TP53;y"]
 
 
-LONG = "gene,sample,value\n" + "".join(f"{g},{s},1.5\n" for g in GENES for s in "abc")
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -188,7 +185,6 @@ LONG = "gene,sample,value\n" + "".join(f"{g},{s},1.5\n" for g in GENES for s in 
         ("ctrl,ko,oe\n720,5,8\n3,9,1\n437,2,2\n", "no column of identifiers"),
         ("gene,a,,gene,b\nTP53,1,,MYC,2\nMYC,3,,TP53,4\n", "side by side"),
         ("gene,a,b\nTP53,NA,\nMYC,,NA\n", "every value is missing"),
-        (LONG, "long table"),
         ("<!DOCTYPE html>\n<html>\n", "web page"),
         ("version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS"),
         ('{"a": [1,2,3]}', "JSON"),

@@ -13,17 +13,22 @@ _FILLED = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)><(?!/)')
 _CHUNK_BYTES, _TAG_BYTES = 2**20, 200
 
 
-def spans_more(file: IO[bytes], title: str, cells: int) -> bool:
-    """From A1 to its last filled row and column. False for workbooks of other formats."""
+def spans_more(file: IO[bytes], title: str, cells: int, sparse_cells: int) -> bool:
+    """From A1 to its last filled row and column. False for workbooks of other formats.
+
+    Past `sparse_cells`, it may span a cell for each byte of its XML. A filled one takes 30.
+    """
     try:
         archive = ZipFile(file)
-        sheet = archive.open(_part(archive, title))
+        part = archive.getinfo(_part(archive, title))
     except BadZipFile, KeyError:
         return False
-    with sheet:
+    cells = min(cells, max(sparse_cells, part.file_size))
+    with archive.open(part) as sheet:
         text, rows, columns = sheet.read(_CHUNK_BYTES), 0, 0
         # The declared size can only clear a worksheet, since it counts cells that are just styled.
-        if (size := _DECLARED.search(text)) and _column(size[1]) * int(size[2]) <= cells:
+        size = _DECLARED.search(text) if part.file_size > _CHUNK_BYTES else None
+        if size and _column(size[1]) * int(size[2]) <= cells:
             return False
         while text and rows * columns <= cells:
             if found := _FILLED.findall(text):

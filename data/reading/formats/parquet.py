@@ -1,7 +1,7 @@
 """A Parquet table as a grid."""
 
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from reproscope.data.reading import limits
-from reproscope.data.reading.grid import Block, Grid, Report
-
-_BLOCK_CELLS = 1_000_000
+from reproscope.data.reading.formats.columns import BLOCK_CELLS, blocks_of
+from reproscope.data.reading.grid import Grid, Report
 
 
 def parquet_grid(file: IO[bytes], report: Report) -> Grid:
@@ -24,7 +23,24 @@ def parquet_grid(file: IO[bytes], report: Report) -> Grid:
     index = (table.schema_arrow.pandas_metadata or {}).get("index_columns", [])
     order = sorted(range(len(names)), key=lambda column: names[column] not in index)
     header = ["" if names[i].startswith("__index_level_") else names[i] for i in order]
-    return Grid(report, lambda: _blocks(table, header, order))
+    # An index in even steps is stored as its start and step, and not as a column.
+    ranges = [each for each in index if isinstance(each, dict) and _names_rows(each, rows)]
+    header[:0] = ["" if each["name"] is None else str(each["name"]) for each in ranges]
+
+    def batches() -> Iterator[list[pa.Array]]:
+        done = 0
+        for batch in table.iter_batches(1 + BLOCK_CELLS // len(header), use_threads=False):
+            at = np.arange(done, done := done + batch.num_rows)
+            ids = [pa.array(each["start"] + each["step"] * at) for each in ranges]
+            yield [*ids, *map(batch.column, order)]
+
+    return Grid(report, lambda: blocks_of(header, batches()))
+
+
+def _names_rows(index: dict[str, Any], rows: int) -> bool:
+    """pandas numbers the rows of any table from 0, and the file may have been cut since."""
+    steps = range(index["start"], index["stop"], index["step"])
+    return len(steps) == rows and (index["name"] is not None or steps != range(rows))
 
 
 def _check_text(file: IO[bytes], about: pq.FileMetaData, name: str) -> None:
@@ -40,21 +56,12 @@ def _check_text(file: IO[bytes], about: pq.FileMetaData, name: str) -> None:
         return
     coded, characters = pq.ParquetFile(file, metadata=about, read_dictionary=paths), 0
     for batch in coded.iter_batches(
-        1 + _BLOCK_CELLS // len(paths), columns=paths, use_threads=False
+        1 + BLOCK_CELLS // len(paths), columns=paths, use_threads=False
     ):
         for column in batch.columns:
+            while pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+                column = column.flatten()
             if pa.types.is_dictionary(column.type):
                 lengths = pc.binary_length(column.dictionary).take(column.indices)
                 characters += pc.sum(lengths, min_count=0).as_py()
         limits.check(characters, limits.MAX_PARQUET_CHARACTERS, "characters of text", name)
-
-
-def _blocks(table: pq.ParquetFile, header: list[str], order: list[int]) -> Iterator[Block]:
-    yield Block.of([1], [header])
-    line, width = 2, len(order)
-    for batch in table.iter_batches(1 + _BLOCK_CELLS // width, use_threads=False):
-        height = batch.num_rows
-        by_column = pa.concat_arrays([batch.column(i).cast(pa.string()) for i in order])
-        by_row = by_column.take(np.arange(height * width).reshape(width, height).T.ravel())
-        yield Block(line + np.arange(height), np.arange(height + 1) * width, by_row.fill_null(""))
-        line += height

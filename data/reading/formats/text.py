@@ -67,7 +67,8 @@ def _encoding(file: IO[bytes], name: str) -> str:
 
     if len(sample) % 2:  # in UTF-16, a line feed is only half of a line's end
         sample = sample.removesuffix(b"\n")
-    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # With no threshold, since labels that are all accents look like a mess to the library.
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
     if not matches:
         raise _not_text(name)
     # The library ranks by likeness to prose, but no other text is valid UTF-8 by chance.
@@ -77,7 +78,7 @@ def _encoding(file: IO[bytes], name: str) -> str:
 def _not_text(name: str) -> InputError:
     return InputError(
         f"{name} is not a table in a format that can be read, or its text is damaged. "
-        "Save it as CSV or TSV in UTF-8, or as xlsx, Parquet or h5ad."
+        "Save it as CSV or TSV in UTF-8, or as xlsx, Parquet, rds or h5ad."
     )
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,55 +10,52 @@ from typing import IO
 
 from xopen import xopen
 
-from reproscope.data.errors import InputError, machine_trouble
+from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
-from reproscope.data.wording import listing
+from reproscope.data.reading.formats.archive import Member, members
+from reproscope.data.reading.refusal import damage
 
-_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+# By their first bytes, since endings lie. A zstd file may open with a skippable frame.
+_CODECS = {
+    "gz": rb"\x1f\x8b",
+    "bz2": rb"BZh\d(?:1AY|\x17rE)",
+    "xz": rb"\xfd7zXZ",
+    "zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+}
+_LAYERS = 3  # such as a .gz file in a .tar.gz
 
 
 @contextmanager
 def unpacked(path: Path, name: str) -> Iterator[IO[bytes]]:
     """A seekable file. Unpacking comes first, so that damage shows before any of it is used."""
+    with path.open("rb") as file, _unpacked(file, name) as plain:
+        yield plain
+
+
+@contextmanager
+def _unpacked(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    size = _size(file)
+    limits.check(size, limits.MAX_UPLOAD_BYTES, "bytes", name)
     with ExitStack() as stack:
-        file: IO[bytes] = stack.enter_context(path.open("rb"))
-        limits.check(path.stat().st_size, limits.MAX_UPLOAD_BYTES, "bytes", name)
-        for _ in range(2):  # a .gz file that a browser or a mail program packed again
-            with _damage(name):
-                packed = _packed_stream(file, name)
-            if packed is None:
-                break
-            with packed:
+        for _ in range(_LAYERS):
+            with damage(name, "a compressed file"):
+                if (packed := _packed_stream(file, name)) is None:
+                    break
                 source, file = file, stack.enter_context(tempfile.TemporaryFile())
-                with _damage(name):
-                    _copy(packed, source, file, name)
+                with packed:
+                    _copy(packed, file, name, size, source)
         file.seek(0)
         yield file
 
 
 @contextmanager
-def _damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # each codec has errors of its own
-        if isinstance(error, InputError) or machine_trouble(error):
-            raise
-        raise InputError(
-            f"{name} could not be unpacked: it is damaged or cut short ({error}). "
-            "Download or compress it again."
-        ) from None
-
-
-def _copy(packed: IO[bytes], source: IO[bytes], target: IO[bytes], name: str) -> None:
-    """gzip does not state its true size, so that is projected from what has come so far."""
-    total = os.fstat(source.fileno()).st_size
-    while chunk := packed.read(2**20):
-        target.write(chunk)
-        if target.tell() > limits.MAX_UNPACKED_BYTES / 32:
-            projected = target.tell() * total // source.tell()
-            limits.check(projected, limits.MAX_UNPACKED_BYTES, "bytes unpacked", name)
-    target.flush()
+def extracted(member: Member, archive: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    """One file of the archive called `name`, unpacked in its turn."""
+    with tempfile.TemporaryFile() as file:
+        with damage(name, "an archive"), member.open() as packed:
+            _copy(packed, file, name, _size(archive))
+        with _unpacked(file, f"{member.path} in {name}") as plain:
+            yield plain
 
 
 def signature(file: IO[bytes]) -> bytes:
@@ -69,26 +65,31 @@ def signature(file: IO[bytes]) -> bytes:
     return start
 
 
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _copy(
+    packed: IO[bytes], target: IO[bytes], name: str, size: int, source: IO[bytes] | None = None
+) -> None:
+    """gzip does not state its true size, so that is projected from what `source` has given."""
+    while chunk := packed.read(2**20):
+        target.write(chunk)
+        if target.tell() > max(limits.MAX_EXPANSION * size, 2**25):
+            raise InputError(
+                f"{name} unpacks to more than {limits.MAX_EXPANSION:,} times its size, which no "
+                "table of measurements does. If it is one, unpack it and add it again."
+            )
+        if source and target.tell() > limits.MAX_UNPACKED_BYTES / 32:
+            projected = target.tell() * _size(source) // source.tell()
+            limits.check(projected, limits.MAX_UNPACKED_BYTES, "bytes unpacked", name)
+    target.flush()
+
+
 def _packed_stream(file: IO[bytes], name: str) -> IO[bytes] | None:
     start = signature(file)
-    if _COMPRESSED.match(start):
-        return xopen(file, "rb", threads=0)
-    if not start.startswith(b"PK\x03\x04"):
-        return None
-    archive = zipfile.ZipFile(file)
-    if _WORKBOOK_PARTS & set(archive.namelist()):
-        size = sum(member.file_size for member in archive.infolist())
-        limits.check(size, limits.MAX_WORKBOOK_BYTES, "bytes of worksheets", name)
-        return None
-    members = [
-        member
-        for member in archive.infolist()
-        if not member.is_dir() and not Path(member.filename).name.startswith(".")
-    ]
-    if len(members) != 1:
-        raise InputError(
-            f"{name} is an archive of several files ({listing(m.filename for m in members)}). "
-            "Unzip it and add the one that you need."
-        )
-    limits.check(members[0].file_size, limits.MAX_UNPACKED_BYTES, "bytes unpacked", name)
-    return archive.open(members[0])
+    for codec, pattern in _CODECS.items():
+        if re.match(pattern, start):
+            return xopen(file, "rb", threads=0, format=codec)
+    found = members(file, name)
+    return found[0].open() if found and len(found) == 1 else None

@@ -50,7 +50,7 @@ def workbook_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid
 
 def _open(file: IO[bytes], book: CalamineWorkbook, title: str, name: str) -> CalamineSheet:
     try:
-        if not spans_more(file, title, limits.MAX_WORKSHEET_CELLS):
+        if not spans_more(file, title, limits.MAX_WORKSHEET_CELLS, limits.MAX_SPARSE_CELLS):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             if (sheet.total_height + 1) * (sheet.total_width + 1) <= limits.MAX_WORKSHEET_CELLS:
                 return sheet
@@ -59,7 +59,8 @@ def _open(file: IO[bytes], book: CalamineWorkbook, title: str, name: str) -> Cal
             raise
     raise InputError(
         f"The worksheet {title} of {name} spans more than {limits.MAX_WORKSHEET_CELLS:,} cells, "
-        "the most that can be read. Delete any stray cell far from the table, or save it as CSV."
+        f"or more than {limits.MAX_SPARSE_CELLS:,} that are nearly all empty. Delete any stray "
+        "cell far from the table, or save it as CSV."
     )
 
 

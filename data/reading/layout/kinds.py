@@ -9,16 +9,12 @@ from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.numbers import TEXT
 from reproscope.data.reading import names
 from reproscope.data.reading.layout import geo
-from reproscope.data.reading.layout.roles import (
-    describes_rows,
-    identifier_column,
-    maxquant_columns,
-    spoilt,
-)
+from reproscope.data.reading.layout.identifier import identifier_column, spoilt
+from reproscope.data.reading.layout.roles import describes_rows
 from reproscope.data.reading.layout.table import Table
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import Kind, ReadOptions
-from reproscope.data.wording import listing, shorten
+from reproscope.data.wording import listing
 
 _SAMPLE_CODE = re.compile(r"(?i)(?:GSM|[SED]RR|SAM[NE]A?)\d+|(?:TCGA|GTEX)[-.].*|sample[\W_]?\d+")
 _REPLICATE = re.compile(
@@ -32,11 +28,13 @@ _FEATURE_CODE = re.compile(
 
 
 def guess_kind(table: Table, options: ReadOptions) -> Kind:
+    if table.tool and not (options.score_column or options.sample_columns):
+        return table.tool.kind if table.measure in ("", *list(table.measures)[:1]) else "matrix"
     if geo.sample_rows(table.grid.head):
         return "matrix" if table.head else "sample sheet"
     if lies_sideways(table):
         return "sample sheet"
-    if options.sample_columns or table.declared or table.labels or maxquant_columns(table):
+    if options.sample_columns or table.declared or table.labels:
         return "matrix"
     if options.score_column or len(table.header) == 1:
         return "ranked list"
@@ -48,8 +46,13 @@ def guess_kind(table: Table, options: ReadOptions) -> Kind:
         if table.numeric[column]
         and (names.names_summary(table.header[column]) or not describes_rows(table, column))
     ]
+    numbers = [name for name in numbers if name not in (table.header[c] for c in table.groups)]
     if _are_results(numbers) and not options.orientation:
         return "ranked list"
+    if table.groups:
+        return "matrix"
+    if _assigns_modules(table, key, numbers):
+        return "gene sets"
     if not numbers and _is_spoilt_matrix(table, key, others):
         return "matrix"  # which is refused with the cell that is no number
     if not numbers:
@@ -65,7 +68,9 @@ def guess_orientation(
 ) -> Literal["samples in columns", "samples in rows"]:
     key = identifier_column(table, options)
     corner, ids = table.header[key], table.cells(key)
-    if table.declared or not table.header_line:
+    if table.tool and table.tool.frame and table.tool.frame.samples_in_rows:
+        return "samples in rows"
+    if table.declared or table.tool or not table.header_line:
         return "samples in columns"
     titles = [name for column, name in enumerate(table.header) if table.numeric[column]][:1000]
     if names.names_features(corner):  # which a table keeps when it is turned in a spreadsheet
@@ -123,19 +128,6 @@ def lies_sideways(table: Table) -> bool:
     return bool(facts) and not across and len(known) >= len(rows) / 2
 
 
-def refuse_long_table(table: Table) -> None:
-    """With a row for each feature in each sample, the samples would be merged as repeats."""
-    if table.numeric.sum() > 5 or not any(map(names.names_features, table.header)):
-        return
-    for column, name in enumerate(table.header if table.numeric.any() else ()):
-        if names.names_samples(name) and len(set(table.cells(column))) <= len(table.head) / 2:
-            raise InputError(
-                f"{table.report.name} is a long table: column {shorten(name)} names the same "
-                "samples on many rows. Give each sample a column of its own, with pivot_wider in "
-                "R, pivot in pandas or a pivot table in Excel."
-            )
-
-
 def _is_wide(table: Table, times: int = 1) -> bool:
     """Whether the table has more columns than rows."""
     width = len(table.header)
@@ -177,6 +169,27 @@ def _are_results(numbers: list[str]) -> bool:
     others = [name for name in numbers if not any(test(name) for test in tests)]
     # Several fold changes are several comparisons, which make a matrix.
     return changes < 2 and len(others) < len(numbers) / 2
+
+
+def _assigns_modules(table: Table, key: int, numbers: list[str]) -> bool:
+    """Genes with their modules, and no numbers but WGCNA's own measures of membership."""
+    named = [
+        c
+        for c, n in enumerate(table.header[:50])
+        if c != key and (names.names_colours(n) or names.names_modules(n))
+    ]
+    measures = [
+        name
+        for name in numbers
+        if not re.match(r"(?i)k\.?me|(?:p\.)?(?:mm|gs)\.|label|locus|$", name)
+    ]
+    few = any(len(set(table.cells(column))) <= len(table.head) / 2 for column in named)
+    return (
+        few
+        and all(map(names.names_modules, measures))
+        and not _are_samples(table.cells(key))
+        and any(are_genes(table.cells(c)) for c in range(min(len(table.header), 4)))
+    )
 
 
 def _is_spoilt_matrix(table: Table, key: int, others: list[int]) -> bool:

@@ -12,19 +12,22 @@ from reproscope.data.errors import InputError
 from reproscope.data.identifiers.translate import are_genes, vocabulary
 from reproscope.data.numbers import EMPTY, NUMBER, TEXT
 from reproscope.data.reading import names
+from reproscope.data.reading.layout.identifier import (
+    identifier_column,
+    is_counter,
+    other_identifiers,
+    spoilt,
+)
 from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.templates import first_match, matches, pattern_of
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import listing, shorten
 
 Holding = Literal["sample", "feature", "score"]  # what each column of numbers is
-# MaxQuant gives each sample several columns. These are the measurements, the best first.
-_MAXQUANT = (r"lfq.intensity.", r"reporter.intensity.corrected.", r"intensity.(?![lmh]$)")
-_FLAGS = {"reverse", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
-_SPOILT_NUMBER = re.compile(
-    r"[<>≤≥~=$€£'(]*\s*[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?(?:\s*[%*)]+| \S+)?|#.*"
-)
+_FLAGS = "Reverse|Decoy|Potential contaminant|Contaminant|Only identified by site"
+_FLAGGED = re.compile(r"(?i)\+|true")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class Roles:
     identifier: int
     values: list[int]
     annotations: list[int]  # the remaining columns are empty
-    flags: list[int]  # annotations in which a "+" marks a row to leave out
+    flags: dict[int, re.Pattern[str]]  # columns, and their cells that mark a row to leave out
+    other_ids: list[int]  # annotations that could name the rows too
 
     def words(self, width: int, value: str) -> list[str]:
         words = dict.fromkeys(self.annotations, "annotation") | dict.fromkeys(self.values, value)
@@ -51,15 +55,19 @@ def assign_roles(table: Table, options: ReadOptions, holding: Holding) -> Roles:
         if column != identifier and (name or not blank[column] or not table.header_line)
     ]
     if options.sample_columns:
-        chosen = _matching(table, options.sample_columns, "sample_columns")
+        chosen = matching(table, options.sample_columns, "sample_columns")
+    elif table.measure and holding != "score":
+        chosen = set(table.measures[table.measure])
     else:
-        chosen = set(maxquant_columns(table) or _measured(table, others, holding))
-    chosen |= _matching(table, options.measured_columns or (), "measured_columns")
-    chosen -= _matching(table, options.annotation_columns or (), "annotation_columns")
+        known = table.tool.annotations if table.tool else ""
+        free = [c for c in others if c not in table.groups and not matches(known, table.header[c])]
+        chosen = set(_measured(table, free, holding))
+        chosen |= {column for columns in table.measures.values() for column in columns}
+    chosen |= matching(table, options.measured_columns or (), "measured_columns")
+    chosen -= matching(table, options.annotation_columns or (), "annotation_columns")
     values = [column for column in others if column in chosen]
     annotations = [column for column in others if column not in chosen]
-    flags = [c for c in annotations if label_key(table.header[c]).replace(".", "") in _FLAGS]
-    described = [table.columns[column] for column in annotations]
+    described = [table.columns[column] for column in annotations if column not in table.groups]
     report.guessed |= {"id_column": table.columns[identifier], "annotation_columns": described}
     report.choices |= {
         "annotation_columns": [table.columns[column] for column in values[:2000]],
@@ -72,33 +80,29 @@ def assign_roles(table: Table, options: ReadOptions, holding: Holding) -> Roles:
             "Took {columns:#column} as annotation, not measurements: {columns:&8}.",
             columns=described,
         )
-    roles = Roles(identifier, values, annotations, flags)
-    if options.id_column is None:
+    roles = _roles(table, options, identifier, values, annotations)
+    if options.id_column is None and not (table.tool and table.tool.identifiers):
         _check_identifiers(table, roles)
     return roles
 
 
-def identifier_column(table: Table, options: ReadOptions) -> int:
-    """The first column, unless it is empty, counts the rows or holds measurements."""
-    if options.id_column is not None:
-        return names.choose(table.columns, options.id_column, "id_column", table.report.name)
-    filled = (table.types != EMPTY).any(axis=0)
-    used = [column for column, name in enumerate(table.header) if name or filled[column]] or [0]
-    first, name = used[0], table.header[used[0]]
-    if table.declared or names.names_features(name) or names.names_samples(name):
-        return first
-    ends = dict.fromkeys(used[:60] + used[-20:])
-    distinct = [c for c in ends if len(set(table.cells(c))) > len(table.head) / 2]
-    named = [c for c in distinct if table.header[c] and names.names_identifiers(table.header[c])]
-    if not table.numeric[first] or (first not in distinct and named):
-        misplaced = first not in distinct or names.describes_features(name)
-        return named[0] if named and misplaced else first
-    if first in named or not (name or is_counter(table.cells(first))):
-        return first
-    worded = [c for c in distinct if not table.numeric[c] and not spoilt(table, c)]
-    nameless = [c for c in distinct if name and not table.header[c]]
-    named = [c for c in named if not (names.counts_rows(table.header[c]) and table.numeric[c])]
-    return (named or worded or nameless or [first])[0]
+def long_roles(table: Table, options: ReadOptions) -> Roles:
+    identifier, values = identifier_column(table, options), list(table.measures[table.measure])[:1]
+    table.report.choices["id_column"] = table.columns[:2000]
+    table.report.guessed["id_column"] = table.columns[identifier]
+    others = [c for c in range(len(table.header)) if c != identifier and c not in values]
+    return _roles(table, options, identifier, values, others)
+
+
+def _roles(
+    table: Table, options: ReadOptions, identifier: int, values: list[int], annotations: list[int]
+) -> Roles:
+    flags = {c: _FLAGGED for c in annotations if matches(_FLAGS, table.header[c])}
+    for title, marks in table.tool.flags.items() if table.tool else ():
+        if (column := first_match(title, table.header)) is not None:
+            flags[column] = pattern_of(marks)
+    others = [] if options.id_column else other_identifiers(table, identifier)
+    return Roles(identifier, values, annotations, flags, [c for c in others if c in annotations])
 
 
 def _check_identifiers(table: Table, roles: Roles) -> None:
@@ -130,20 +134,6 @@ def _check_identifiers(table: Table, roles: Roles) -> None:
         )
 
 
-def is_counter(cells: list[str]) -> bool:
-    """Whether these could be row numbers, perhaps of a table since filtered or sorted."""
-    return all(cell.isdecimal() and len(cell) < 6 for cell in cells)
-
-
-def maxquant_columns(table: Table) -> list[int]:
-    if not any(re.fullmatch(r"(?i)(?:majority.)?protein.ids", name) for name in table.header[:5]):
-        return []
-    for prefix in _MAXQUANT:
-        if found := [c for c, name in enumerate(table.header) if re.match(prefix, name.lower())]:
-            return found
-    return []
-
-
 def _measured(table: Table, columns: list[int], holding: Holding) -> list[int]:
     if table.declared:
         # Some writers leave out the Description column that GCT 1.2 calls for.
@@ -164,9 +154,33 @@ def _measured(table: Table, columns: list[int], holding: Holding) -> list[int]:
         damaged = worded[column] and measured and (table.types[:, column] == NUMBER).mean() > 0.1
         if not worded[column] or damaged or spoilt(table, column):
             measured.append(column)
-    # Salmon, kallisto and RSEM give one sample in several units.
-    one_sample = holding == "sample" and all(names.names_unit(table.header[c]) for c in measured)
-    return measured[:1] if one_sample else measured
+    codes = _numeric_ids(table, measured) if holding == "sample" else set()
+    return [column for column in measured if column not in codes]
+
+
+def _numeric_ids(table: Table, columns: list[int]) -> set[int]:
+    """Columns at either end whose whole numbers all differ, and are unlike the samples' values."""
+    if len(columns) < 3:
+        return set()
+    inner = columns[len(columns) // 2 :][:5]
+    others = [cell for column in inner for cell in table.cells(column)[:100]]
+    digits = [len(fit[1]) for cell in others if (fit := re.fullmatch(r"-?(\d+)[.,]\d*", cell))]
+    found = set()
+    for column in {*columns[:3], *columns[-2:]}:
+        title, cells = table.header[column], table.cells(column)
+        codes = [cell.removesuffix(".0") for cell in cells if cell != "NA"]
+        if (
+            len(codes) < 6
+            or not all(map(str.isdecimal, codes))
+            or len(set(codes)) < 0.9 * len(codes)
+        ):
+            continue
+        lengths = sorted(map(len, codes))
+        larger = len(digits) > len(others) / 2 and lengths[len(codes) // 10] > max(digits) + 1
+        kin = sum(bool(names.mentions_id(table.header[c])) for c in inner if c != column)
+        if larger or (names.mentions_id(title) and not kin):
+            found.add(column)
+    return found
 
 
 def describes_rows(table: Table, column: int) -> bool:
@@ -229,13 +243,7 @@ def _covariates(table: Table, columns: list[int], worded: np.ndarray) -> set[int
     return found
 
 
-def spoilt(table: Table, column: int) -> bool:
-    """Whether the cells are numbers with something stuck to them, such as 12% or <0.5."""
-    cells = table.cells(column)
-    return sum(bool(_SPOILT_NUMBER.fullmatch(cell)) for cell in cells) > 0.8 * len(cells)
-
-
-def _matching(table: Table, patterns: tuple[str, ...], option: str) -> set[int]:
+def matching(table: Table, patterns: tuple[str, ...], option: str) -> set[int]:
     found = set()
     keys = [label_key(name) for name in table.columns] if patterns else []
     for pattern in patterns:

@@ -1,7 +1,7 @@
 """Finds the table in a grid: its header, and where its data begin."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise
 from statistics import median_high
@@ -14,8 +14,11 @@ from reproscope.data.identifiers.translate import vocabulary
 from reproscope.data.numbers import NUMBER, TEXT, cell_types
 from reproscope.data.reading import names
 from reproscope.data.reading.grid import Grid, Report, Row
+from reproscope.data.reading.layout.tools import Tool
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
+
+Measures = dict[str, dict[int, str]]  # for each, its columns and their samples ("" if unnamed)
 
 
 @dataclass
@@ -27,6 +30,16 @@ class Table:
     head: list[Row]  # the first rows of data
     start: int  # the line on which data begin
     declared: tuple[int, ...] = ()  # a GCT's rows, samples and annotation columns
+    tool: Tool | None = None
+    measures: Measures = field(default_factory=dict)
+    measure: str = ""  # the one to take
+    facts: dict[str, dict[str, str]] = field(default_factory=dict)  # by sample, from other lines
+    groups: list[int] = field(default_factory=list)  # if it is long, the columns that name samples
+    key: int | None = None  # and the one that names features
+
+    @property
+    def joined_by(self) -> str:
+        return self.tool.joined_by if self.tool else ", "
 
     @property
     def report(self) -> Report:
@@ -81,7 +94,10 @@ def find_table(grid: Grid, options: ReadOptions, *, of_text: bool = False) -> Ta
 def note_header(table: Table) -> None:
     report = table.report
     report.guessed["header_line"] = table.header_line
-    if not table.header_line:
+    if table.tool and table.tool.frame:
+        del report.guessed["header_line"]
+        return
+    if not any(table.header):
         report.note("layout", "No line names the columns, so they are called V1, V2 and so on.")
     top = min([table.header_line or table.start, *(row.line for row in table.labels)])
     if above := sum(row.line < top for row in table.grid.head):
@@ -113,9 +129,18 @@ def _from_first_wide_row(rows: list[Row]) -> list[Row]:
     for index, row in enumerate(plain):
         # R leaves the row names' column out of the header.
         lone_name = filled == 2 and row.length == 1 and " " not in row.cells[0]
-        if row.filled > filled / 2 or lone_name or (row.filled > 1 and _has_numbers(row, length)):
+        sparse = row.filled > 1 and _has_numbers(row, length)
+        if row.filled > filled / 2 or lone_name or sparse or _heads_numbers(row, lower, length):
             return plain[index:]
     return plain
+
+
+def _heads_numbers(row: Row, below: list[Row], length: int) -> bool:
+    """HTSeq names its columns of counts, and leaves those of ids and attributes unnamed."""
+    if row.cells[0] or len(row.cells) != length or length > 1000:
+        return False
+    named = np.array(list(map(bool, row.cells)))
+    return bool((named == _numeric(_types(below[:20], length)))[1:].all())
 
 
 def _has_numbers(row: Row, length: int) -> bool:
