@@ -30,6 +30,7 @@ def compute(
     inputs.check_overrides(specification.sources())
     with _progress_bar(progress) as report, open_runner(scheduler, report) as runner:
         *_, result = specification.run(Context(inputs.load, runner))
+    inputs.forget_contents()  # a notebook keeps its results, and would keep the matrices with them
     return result
 
 
@@ -55,24 +56,14 @@ def save(
     files: dict[str, Iterable[bytes]] = {
         f"{name}.csv": csv_parts(table) for name, table in tables_of(result, shown).items()
     }
-    paths = {}
-    for digest, path in inputs.paths.items():
-        if inputs.is_temporary(path):  # a table in memory, which a replay could not find
-            files[f"input-{digest[:12]}"] = _parts_of(path)
-            path = out / f"input-{digest[:12]}"
-        paths[digest] = _relative(path, out)
+    paths = {digest: _relative(path, out) for digest, path in inputs.places.items()}
     files["result.json"] = result_json(result, specification.model_dump(mode="json"), title, note)
     files[MANIFEST] = [Exported(specification, title, note, result.versions, paths).json()]
     files["report.html"] = [report(specification.kind, result, title, note, shown).encode()]
-    given = {path.resolve() for path in (*inputs.paths.values(), *inputs.named)}
+    given = {path.resolve() for path in (*inputs.places.values(), *inputs.named)}
     if clashes := [name for name in files if (out / name).resolve() in given]:
         raise InputError(f"{out / clashes[0]} is an input and would be overwritten. Change --out.")
     _replace_together(out, files)
-
-
-def _parts_of(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(lambda: file.read(2**20), b"")
 
 
 def _replace_together(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:

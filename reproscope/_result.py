@@ -120,7 +120,7 @@ def analyse(
     """Runs what `specify(inputs, *given, **options)` describes, as the command would."""
     with _as_input_error():
         inputs = Inputs()
-        specification = specify(inputs, *given, **options)
+        specification = inputs.named_apart(specify(inputs, *given, **options))
         result = compute(specification, inputs, scheduler, progress)
     return Analysis(specification, inputs, result, title or specification.title(), {})
 

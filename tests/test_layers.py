@@ -1,6 +1,8 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -9,24 +11,49 @@ from tests.server import ROOT
 FORBIDDEN = {
     "data": {"compute", "components", "app", "dash", "flask"},
     "compute": {"components", "app", "dash", "flask"},
+    "components": {"app"},
+}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for layer in FORBIDDEN
+    for path in (ROOT / layer).rglob("*.py")
 }
 
 
-@pytest.mark.parametrize("layer", FORBIDDEN)
-def test_imports_run_one_way(layer):
-    for path in (ROOT / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                modules = [getattr(node, "module", None) or alias.name for alias in node.names]
-                assert (
-                    not {module.removeprefix("reproscope.").split(".")[0] for module in modules}
-                    & FORBIDDEN[layer]
-                ), path
+def imported(path):
+    """Wherever in the file: within functions, and for type checking too."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = getattr(node, "module", None)
+            for alias in node.names:
+                name = ".".join(filter(None, [package, alias.name])).removeprefix("reproscope.")
+                yield name if name in MODULES or not package else name.rpartition(".")[0]
+
+
+def test_imports_run_one_way():
+    for module, path in MODULES.items():
+        layers = {name.split(".")[0] for name in imported(path)}
+        assert not layers & FORBIDDEN[module.split(".")[0]], path
+
+
+def test_no_import_cycle():
+    graph = {module: MODULES.keys() & set(imported(path)) for module, path in MODULES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_one_name_means_one_class():
+    homes = defaultdict(list)
+    for module, path in MODULES.items():
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                homes[node.name].append(module)
+    assert {name: found for name, found in homes.items() if len(found) > 1} == {}
 
 
 @pytest.mark.parametrize(
     ("module", "slow"),
     [
+        ("reproscope", ["numpy", "pandas", "pydantic", "dash"]),
         ("reproscope.components.cli", ["numpy", "pandas", "pydantic", "dash"]),
         ("reproscope.components.web.server", ["numba", "scipy.stats"]),
     ],

@@ -71,7 +71,7 @@ def _analyse(module: ModuleType, arguments: argparse.Namespace) -> None:
     given = {name: value for name, value in vars(arguments).items() if name not in _OF_THE_FRAME}
     keywords = getattr(module, "as_keywords", dict)(given)
     invocation = Invocation(arguments)
-    invocation.run(module.specify(invocation, **keywords))
+    invocation.run(invocation.named_apart(module.specify(invocation, **keywords)))
 
 
 def run_command(words: Sequence[str]) -> int:

@@ -56,13 +56,16 @@ def replay(arguments: argparse.Namespace) -> None:
             data_dir(arguments.data_dir) / "files",
         ]
         for source in exported.specification.sources():
+            recorded = beside / exported.paths.get(source.sha256, source.name)
+            packed = invocation.as_file(recorded) if recorded.exists() else recorded
             candidates = [
                 *(folder / source.sha256 for folder in by_hash),
-                beside / exported.paths.get(source.sha256, source.name),
+                packed,
                 beside / source.name,
                 *(sorted(arguments.inputs.iterdir()) if arguments.inputs else []),
             ]
-            invocation.paths[source.sha256] = _find(source, candidates)
+            invocation.paths[source.sha256] = found = _find(source, candidates)
+            invocation.places[source.sha256] = recorded if found == packed else found
         invocation.run(exported.specification, exported.title, exported.note)
 
 

@@ -190,7 +190,7 @@ class Form:
             return self.select(*asked, option.choices, option.default, option.hint, clearable)
         if option.type is str:
             return self.text(*asked, option.default or "", option.hint) or option.default
-        return self.number(*asked, option.default, hint=option.hint, **option.limits)
+        return self.number(key or name, option.label, option.default, option.hint, **option.limits)
 
     def options(self, model: type[BaseModel], *names: str) -> dict[str, Any]:
         """Asks for those named, or for all that it declares."""

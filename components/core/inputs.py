@@ -1,14 +1,17 @@
 """The files, or tables in memory, that a command or a function was given."""
 
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reproscope.components.core.command import comma_separated
+from reproscope.compute.core.specification import Specification
 from reproscope.data.content import Content
 from reproscope.data.errors import InputError
 from reproscope.data.hashing import sha256_of
@@ -34,33 +37,72 @@ class Inputs:
     def __init__(self, overrides: Sequence[str] = ()) -> None:
         """`overrides` are the command's --read."""
         self.paths: dict[str, Path] = {}  # by hash
+        self.places: dict[str, Path] = {}  # by hash, where the user has them; not tables in memory
         self.named: set[Path] = set()  # also texts, and files that are copies of another
-        self.load = cache(self._load)
+        self._read: dict[Source, Content] = {}
         self._spellings = {""}  # by which an override may name an input
         self._overrides = [_override(text) for text in overrides]
 
     def source(self, given: Any, kind: Kind | None = None, name: str = "table") -> Source:
         """With no `kind`, the reader guesses it. `name` is for a table in memory."""
         given = given if isinstance(given, Input) else Input(given)
+        typed, stated = None, dict[str, Any]()
         if isinstance(given.data, str | os.PathLike):
             typed = Path(given.data).expanduser()
-            path, name, chosen = _located(typed)
+            found, name, chosen = _located(typed)
+            path = self.as_file(found)
         else:
-            typed = path = self._written(given.data, kind)
-            chosen = {}
+            from reproscope.data.tables_in_memory import write_table
+
+            layer, chosen = (given.read or {}).get("layer"), {}
+            path, stated = write_table(given.data, self._folder, kind, layer)
         name = given.name or name
-        names = {"", name, typed.name, path.name}
-        options = {"kind": kind} | {
-            option: value
-            for file, option, value in self._overrides
-            if file in names or Path(file) in (typed, path)
-        }
+        spellings = {typed, found} if typed else set()
+        names = {"", name, *(each.name for each in spellings)}
+        options = (
+            {"kind": kind}
+            | stated
+            | {
+                option: value
+                for file, option, value in self._overrides
+                if file in names or Path(file) in spellings
+            }
+        )
         options |= chosen | (given.read or {})
         source = Source(sha256=sha256_of(path), name=name, options=ReadOptions(**options))
         self._spellings |= names
         self.paths[source.sha256] = path
-        self.named.add(path)
+        if typed:
+            self.places[source.sha256] = found
+            self.named.add(found)
         return source
+
+    def as_file(self, path: Path) -> Path:
+        """Cell Ranger's three files travel as one."""
+        if path.is_dir() or ".mtx" in path.name:
+            from reproscope.data.reading.cells.mtx import pack_mtx
+
+            path = pack_mtx(path, self._folder) or path
+        if path.is_dir():
+            raise InputError(f"{path} is a folder, with no 10x matrix in it. Name a file.")
+        return path
+
+    def named_apart[Made: Specification](self, specification: Made) -> Made:
+        """Files of one name, as tools write one for each sample, go by their folders."""
+        sources = [source for source in specification.sources() if source.sha256 in self.places]
+
+        def renamed(source: Source) -> Source:
+            namesakes = {other.sha256 for other in sources if other.name == source.name}
+            if len(namesakes) < 2 or source.sha256 not in namesakes:
+                return source
+            folders = {sha: self.places[sha].resolve().parent.parts[::-1] for sha in namesakes}
+            for names in zip(*folders.values(), strict=False):
+                if len(set(names)) == len(names):
+                    folder = dict(zip(folders, names, strict=True))[source.sha256]
+                    return source.model_copy(update={"name": folder + Path(source.name).suffix})
+            return source
+
+        return specification.with_sources(renamed)
 
     def optional(self, given: Any, kind: Kind, name: str = "table") -> Source | None:
         return None if given is None else self.source(given, kind, name)
@@ -69,8 +111,8 @@ class Inputs:
         self.named.add(path)
         return read_text(path)
 
-    def is_temporary(self, path: Path) -> bool:
-        return "_folder" in vars(self) and path.is_relative_to(self._folder.name)
+    def forget_contents(self) -> None:
+        self._read.clear()
 
     def check_overrides(self, sources: list[Source]) -> None:
         names = [source.name for source in sources]
@@ -84,9 +126,11 @@ class Inputs:
                     f"name instead, as in “{file or 'book.xlsx'}#{value}”."
                 )
 
-    def _load(self, source: Source) -> Content:
+    def load(self, source: Source) -> Content:
         try:
-            return read(self.paths[source.sha256], source.name, source.options)
+            if source not in self._read:
+                self._read[source] = read(self.paths[source.sha256], source.name, source.options)
+            return self._read[source]
         except Unreadable as error:
             if not error.remedies:
                 raise
@@ -94,12 +138,11 @@ class Inputs:
                 f'{error} Options are set like --read "{source.name}:{error.remedies[0]}=…".'
             ) from None
 
-    def _written(self, table: Any, kind: Kind | None) -> Path:
-        raise InputError(f"A {type(table).__name__} is not a path.")
-
     @cached_property
-    def _folder(self) -> Any:
-        return tempfile.TemporaryDirectory(prefix="reproscope-")
+    def _folder(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="reproscope-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
 
 
 def for_each(value: Any, files: int, name: str) -> list[Any]:
@@ -113,7 +156,7 @@ def for_each(value: Any, files: int, name: str) -> list[Any]:
 def _located(path: Path) -> tuple[Path, str, dict[str, str]]:
     """The file, its name and its options: "book.xlsx#May" is one worksheet."""
     workbook, _, worksheet = path.name.partition("#")
-    if path.is_file():
+    if path.exists():
         return path, path.name, {}
     if workbook and worksheet and (file := path.with_name(workbook)).is_file():
         return file, worksheet_name(workbook, worksheet), {"worksheet": worksheet}
