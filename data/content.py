@@ -39,7 +39,6 @@ class Matrix:
     values: np.ndarray  # features × samples, float64, NaN where missing; may be memory-mapped
     feature_label: str = ""  # the header over the identifiers, such as "gene" or "mz"
     other_ids: dict[str, list[str]] = field(default_factory=dict)  # other columns that name rows
-    titles: list[str] = field(default_factory=list)  # unused
     measure: str = ""  # which of a tool's measures the values are, such as "TPM"
     sheet: Sheet | None = None  # sample annotations that the file itself holds
     notes: list[Note] = field(default_factory=list)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reproscope.data.content import Matrix, RankedList, Sheet
 from reproscope.data.errors import InputError
+from reproscope.data.identifiers.columns import shared_identifiers
 from reproscope.data.identifiers.duplicates import merging_rule
 from reproscope.data.identifiers.genes import EITHER
 from reproscope.data.identifiers.mapping import mapping_lookup
@@ -71,11 +72,16 @@ def align(
     *,
     mapping: Sheet | None = None,
     in_pairs: bool = False,
+    genes: bool = False,
 ) -> Alignment:
     """Give every row a canonical id: the official human symbol of a gene, otherwise its text.
 
     Where tables are compared `in_pairs`, a row is not counted as lost for missing from some.
+    With `genes`, gene sets are to be looked up, so a column of genes is preferred to other names.
     """
+    notes: list[Note] = []
+    if not mapping:
+        tables, notes = shared_identifiers(tables, names, genes=genes)
     lookup = mapping_lookup(mapping, [table.features for table in tables]) if mapping else {}
     translated = [_translate(table, lookup) for table in tables]
     matches = [found for found, _ in translated]
@@ -87,7 +93,7 @@ def align(
     of_genes = any(words.of_genes for _, words in translated)
     noun = "gene" if of_genes else "feature"
 
-    notes, records = [], []
+    records = []
     for index, (table, name) in enumerate(zip(tables, names, strict=True)):
         used = set(rows[index]) if in_pairs else shared
         outcomes = _outcomes(table.features, matches[index], ids[index], rows[index], used)

@@ -86,6 +86,8 @@ def side_by_side(
         rows = ([own[name] for name in features] for own in alignment.rows)
         values = [part[own] for part, own in zip(values, rows, strict=True)]
         notes += alignment.notes
-        first = replace(first, other_ids={})
+        own = [alignment.rows[0][name] for name in features]
+        others = {title: [ids[row] for row in own] for title, ids in first.other_ids.items()}
+        first = replace(first, other_ids=others)
     joined = replace(first, features=features, samples=samples, values=np.hstack(values))
-    return replace(joined, titles=[], sheet=None, notes=[]), notes
+    return replace(joined, sheet=None, notes=[]), notes

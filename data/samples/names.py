@@ -14,7 +14,7 @@ _TOOL_PREFIX = re.compile(r"^(?:lfq[ .]intensity|intensity|ibaq)[ .]", re.IGNORE
 _MOST_DECORATED = 50_000
 _FILE_SUFFIX = re.compile(
     r"(?:[._-]?aligned|[._-](?:sortedbycoord|sorted|sort|dedup|markdup|out|thermo))*"
-    r"\.(?:bam|sam|cram|cel|raw|mzml|mzxml|fastq|fq|txt|counts?)(?:\.gz)?$",
+    r"\.(?:bam|sam|cram|cel|raw|d|wiff|htrms|mzml|mzxml|fastq|fq|txt|counts?)(?:\.gz)?$",
     re.IGNORECASE,
 )
 

@@ -134,6 +134,13 @@ def test_a_file_for_each_donor_in_one_archive_or_apart(files):
     check_sums(load_dataset(DatasetSource(matrices=(one,), sheet=types), files.load, ROLES))
 
 
+def test_an_h5ad_file_may_come_zipped_but_only_alone(files):
+    content = files.paths[anndata(files, DENSE).sha256].read_bytes()
+    np.testing.assert_array_equal(files.load(zipped(files, {"a.h5ad": content})).values.T, DENSE)
+    with pytest.raises(InputError, match="Unpack it and give them together"):
+        files.load(zipped(files, {"a.h5ad": content, "b.h5ad": content}))
+
+
 def test_one_atlas_splits_by_batch_and_takes_a_sheet_of_donors(files):
     facts = files.write("d.csv", "donor,age\nd1,30\nd2,40\nd3,50\nd4,60\n", "sample sheet")
     source = DatasetSource(matrices=(anndata(files),), sheet=facts)

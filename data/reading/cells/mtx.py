@@ -2,10 +2,9 @@
 
 import re
 import tarfile
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -18,16 +17,17 @@ from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
 from reproscope.data.reading.cells.layers import MAX_STORED_VALUES
 from reproscope.data.reading.cells.stored import Stored, Triplets
+from reproscope.data.reading.formats.archive import members
 from reproscope.data.reading.formats.unpack import signature
 from reproscope.data.reading.grid import Report
 from reproscope.data.reading.names import choose
 from reproscope.data.source import ReadOptions
 from reproscope.data.wording import listing
 
-_MATRIX = re.compile(r"(.*?)(?:matrix|counts)?\.mtx(?:\.gz)?")
+MATRIX_NAME = re.compile(r"(.*?)(?:matrix|counts)?\.mtx(?:\.gz)?")
 _COLUMNS = ("id", "name")  # of features.tsv; the third is each feature's type
 _BLOCK_BYTES = 2**23
-Opener = Callable[[str], IO[bytes]]
+Openers = dict[str, Callable[[], IO[bytes]]]
 
 
 class Trio(NamedTuple):
@@ -37,19 +37,14 @@ class Trio(NamedTuple):
     barcodes: str
 
 
-def holds_mtx(file: IO[bytes]) -> bool:
-    with _archive(file) as (names, _):
-        return any(map(_MATRIX.fullmatch, names))
-
-
 def pack_mtx(path: Path, folder: Path) -> Path | None:
     """One file for a folder of Cell Ranger, or for a .mtx file and the two beside it."""
     home = path if path.is_dir() else path.parent
-    if not (path.is_dir() or _MATRIX.fullmatch(path.name)):
+    if not (path.is_dir() or MATRIX_NAME.fullmatch(path.name)):
         return None
     names = [each.name for each in home.iterdir() if each.is_file()]
     if not path.is_dir():
-        names = [name for name in names if name == path.name or not _MATRIX.fullmatch(name)]
+        names = [name for name in names if name == path.name or not MATRIX_NAME.fullmatch(name)]
     if not (trios := _trios(names, path.name)):
         return None
     packed = folder / f"cells-{sum(1 for _ in folder.iterdir())}.tar"
@@ -66,65 +61,51 @@ def pack_mtx(path: Path, folder: Path) -> Path | None:
 def open_mtx(file: IO[bytes], report: Report, options: ReadOptions) -> Iterator[Stored]:
     """Several samples, as in an archive of GEO, follow one another."""
     name = report.name
-    with _archive(file) as (names, member):
-        trios = _trios(names, name)
-        trios = [trio for trio in trios if "filtered" in trio.matrix] or trios  # and not "raw" too
-        rows = [line.split("\t") for line in _lines(member, trios[0].features, name)]
-        for trio in trios[1:]:
-            if [line.split("\t") for line in _lines(member, trio.features, name)] != rows:
-                raise InputError(
-                    f"In {name}, {trios[0].features} and {trio.features} list different features. "
-                    "Give each sample as a file of its own."
-                )
-        columns = [[cell.strip() for cell in cells] for cells in zip(*rows, strict=False)]
-        ids = dict(reversed(list(zip(_COLUMNS, columns, strict=False))))
-        label = next(iter(ids))
-        if options.id_column is not None:
-            label = list(ids)[choose(list(ids), options.id_column, "id_column", name)]
-        report.guessed["id_column"], report.choices["id_column"] = label, list(ids)
-        barcodes = [_lines(member, trio.barcodes, name) for trio in trios]
-        cells, facts = barcodes[0], {}
-        limits.check(sum(map(len, barcodes)), limits.MAX_ROWS, "cells", name)
-        if len(trios) > 1:
-            pairs = [
-                (t.label, code) for t, own in zip(trios, barcodes, strict=True) for code in own
-            ]
-            cells = [f"{sample}_{code}" for sample, code in pairs]
-            facts["sample"] = pd.Categorical([sample for sample, _ in pairs])
+    member = {str(each.path): each.open for each in members(file, name) or ()}
+    trios = _trios(list(member), name)
+    trios = [trio for trio in trios if "filtered" in trio.matrix] or trios  # and not "raw" too
+    rows = [line.split("\t") for line in _lines(member, trios[0].features, name)]
+    for trio in trios[1:]:
+        if [line.split("\t") for line in _lines(member, trio.features, name)] != rows:
+            raise InputError(
+                f"In {name}, {trios[0].features} and {trio.features} list different features. "
+                "Give each sample as a file of its own."
+            )
+    columns = [[cell.strip() for cell in cells] for cells in zip(*rows, strict=False)]
+    ids = dict(reversed(list(zip(_COLUMNS, columns, strict=False))))
+    label = next(iter(ids))
+    if options.id_column is not None:
+        label = list(ids)[choose(list(ids), options.id_column, "id_column", name)]
+    report.guessed["id_column"], report.choices["id_column"] = label, list(ids)
+    barcodes = [_lines(member, trio.barcodes, name) for trio in trios]
+    cells, facts = barcodes[0], {}
+    limits.check(sum(map(len, barcodes)), limits.MAX_ROWS, "cells", name)
+    if len(trios) > 1:
+        pairs = [(t.label, code) for t, own in zip(trios, barcodes, strict=True) for code in own]
+        cells = [f"{sample}_{code}" for sample, code in pairs]
+        facts["sample"] = pd.Categorical([sample for sample, _ in pairs])
 
-        def parts() -> Iterator[Triplets]:
-            first = 0
-            for trio, own in zip(trios, barcodes, strict=True):
-                with _opened(member, trio.matrix) as text:
-                    for cell, feature, value in _triplets(text, len(own), len(rows), name):
-                        yield cell + first, feature, value
-                first += len(own)
+    def parts() -> Iterator[Triplets]:
+        first = 0
+        for trio, own in zip(trios, barcodes, strict=True):
+            with _opened(member, trio.matrix) as text:
+                for cell, feature, value in _triplets(text, len(own), len(rows), name):
+                    yield cell + first, feature, value
+            first += len(own)
 
-        yield Stored(
-            ids={label: ids[label]} | ids,
-            cells=cells,
-            parts=parts(),
-            facts=facts,
-            feature_types=columns[2] if len(columns) > 2 else [],
-        )
+    yield Stored(
+        ids={label: ids[label]} | ids,
+        cells=cells,
+        parts=parts(),
+        facts=facts,
+        feature_types=columns[2] if len(columns) > 2 else [],
+    )
 
 
 @contextmanager
-def _archive(file: IO[bytes]) -> Iterator[tuple[list[str], Opener]]:
-    file.seek(0)
-    if file.read(2) == b"PK":
-        with zipfile.ZipFile(file) as zipped:
-            yield _visible(zipped.namelist()), zipped.open
-    else:
-        file.seek(0)
-        with tarfile.open(fileobj=file, mode="r:") as tar:
-            yield _visible(each.name for each in tar if each.isfile()), tar.extractfile  # type: ignore[misc]
-
-
-@contextmanager
-def _opened(member: Opener, place: str) -> Iterator[IO[bytes]]:
+def _opened(member: Openers, place: str) -> Iterator[IO[bytes]]:
     """By its first bytes, since a browser may unpack a .gz file and leave its name."""
-    with member(place) as file:
+    with member[place]() as file:
         if not signature(file).startswith(b"\x1f\x8b"):
             yield file
             return
@@ -132,13 +113,9 @@ def _opened(member: Opener, place: str) -> Iterator[IO[bytes]]:
             yield text
 
 
-def _visible(names: Iterable[str]) -> list[str]:
-    return [name for name in names if not PurePosixPath(name).name.startswith(".")]
-
-
 def _trios(names: list[str], file: str) -> list[Trio]:
     trios = []
-    for found in filter(None, map(_MATRIX.fullmatch, sorted(names))):
+    for found in filter(None, map(MATRIX_NAME.fullmatch, sorted(names))):
         start = found[1]
         beside = [
             [name for name in names if re.fullmatch(rf"{re.escape(start)}{pattern}", name)]
@@ -156,7 +133,7 @@ def _trios(names: list[str], file: str) -> list[Trio]:
     return trios
 
 
-def _lines(member: Opener, place: str, name: str) -> list[str]:
+def _lines(member: Openers, place: str, name: str) -> list[str]:
     with _opened(member, place) as file:
         text = file.read(limits.MAX_IDENTIFIER_CHARACTERS + 1)
     limits.check(len(text), limits.MAX_IDENTIFIER_CHARACTERS, f"characters in {place}", name)

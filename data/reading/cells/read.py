@@ -1,5 +1,6 @@
 """A file of single cells as a Matrix while that is small, and as Cells to be summed after that."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
@@ -11,20 +12,25 @@ import pandas as pd
 from xopen import xopen
 
 from reproscope.data.content import Cells, Matrix, Sheet
+from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
 from reproscope.data.reading.cells.hdf5 import open_hdf5
 from reproscope.data.reading.cells.layers import MOST_DENSE, scale_of_stored
-from reproscope.data.reading.cells.mtx import holds_mtx, open_mtx
+from reproscope.data.reading.cells.mtx import MATRIX_NAME, open_mtx
 from reproscope.data.reading.cells.stored import Stored, Triplets
+from reproscope.data.reading.formats.archive import members
 from reproscope.data.reading.formats.unpack import signature, unpacked
 from reproscope.data.reading.grid import Report
-from reproscope.data.reading.matrix import finite, own_sheet, refuse_repeated_samples
+from reproscope.data.reading.matrix import finite, own_sheet, preview_of, refuse_repeated_samples
 from reproscope.data.reading.refusal import damage
 from reproscope.data.reading.spool import stack
 from reproscope.data.source import ReadOptions
+from reproscope.data.wording import listing
 
 Open = Callable[[Report], AbstractContextManager[Stored]]
 _CORNER = 8
+_HDF5 = b"\x89HDF"
+_PLAIN = re.compile(rb"(?s)\x89HDF|PK\x03\x04|.{257}ustar")
 
 
 def read_cells(path: Path, report: Report, options: ReadOptions) -> Matrix | Cells | None:
@@ -39,24 +45,33 @@ def read_cells(path: Path, report: Report, options: ReadOptions) -> Matrix | Cel
 
 
 def _format(path: Path, name: str) -> str | None:
+    start, inside = b"", []
     with suppress(Exception):  # whatever is damaged, the usual reader will say so
-        with path.open("rb") as packed, xopen(packed, "rb", threads=0) as stream:
-            start = stream.read(512)
-        if start.startswith(b"\x89HDF"):
-            return "hdf5"
-        if start.startswith(b"PK\x03\x04") or start[257:262] == b"ustar":
+        with path.open("rb") as file:
+            if not _PLAIN.match(start := signature(file)):
+                with xopen(file, "rb", threads=0) as stream:
+                    start = stream.read(512)
+        if _PLAIN.match(start) and not start.startswith(_HDF5):
             with _seekable(path, name) as file:
-                return "mtx" if holds_mtx(file) else None
+                inside = [member.path.name for member in members(file, name) or ()]
+                start = signature(file)  # of the only file in it, if there is just one
+    if start.startswith(_HDF5):
+        return "hdf5"
+    if any(map(MATRIX_NAME.fullmatch, inside)):
+        return "mtx"
+    if len(hdf5 := [each for each in inside if each.endswith((".h5", ".h5ad"))]) > len(inside) / 2:
+        raise InputError(
+            f"{name} holds several HDF5 files ({listing(hdf5, 3)}). Unpack it and give them together."
+        )
     return None
 
 
 @contextmanager
 def _seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
-    """A file that is read in parts and in place may be of any size."""
+    """An HDF5 file is read in parts and in place, so it may be of any size."""
     with ExitStack() as files:
-        start = signature(file := files.enter_context(path.open("rb")))
-        is_plain = start.startswith((b"\x89HDF", b"PK")) or start[257:262] == b"ustar"
-        yield file if is_plain else files.enter_context(unpacked(path, name))
+        is_hdf5 = signature(file := files.enter_context(path.open("rb"))).startswith(_HDF5)
+        yield file if is_hdf5 else files.enter_context(unpacked(path, name))
 
 
 @contextmanager
@@ -169,6 +184,5 @@ def _preview(
     report: Report, ids: dict[str, list[str]], samples: list[str], values: np.ndarray
 ) -> dict[str, object]:
     label, features = next(iter(ids.items()))
-    rows = zip(features[:_CORNER], values, strict=False)
-    corner = [[name, *(f"{value:g}" for value in row[:_CORNER])] for name, row in rows]
-    return report.preview([label, *samples], ["identifier"] + ["sample"] * len(samples), corner)
+    corner = Matrix(features=features, samples=samples, values=values, feature_label=label)
+    return preview_of(corner, report)
