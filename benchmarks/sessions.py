@@ -26,6 +26,7 @@ from reproscope.compute.sessions.stats.generalisation import generalisation
 from reproscope.compute.sessions.stats.splits import held_out
 from reproscope.compute.sessions.stats.svm import COST
 from reproscope.data.content import Matrix, Sheet
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.source import Source
 
 MIXES, SPLITS, SHUFFLES = 1000, 30, 199
@@ -112,7 +113,7 @@ def scale() -> Rows:
     del profiles
     matrix, sheet = (Source(sha256="0" * 64, name=name) for name in contents)
     context, start = Context(lambda source: contents[source.name]), time.perf_counter()
-    for result in Sessions(matrices=(matrix,), samples=sheet).run(context):
+    for result in Sessions(dataset=DatasetSource(matrices=(matrix,), sheet=sheet)).run(context):
         unit = 1 if sys.platform == "darwin" else 1024
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
         stage = "All four tests" if result.complete else "Tests 1 and 2, and the checks"

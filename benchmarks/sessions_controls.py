@@ -18,6 +18,7 @@ from reproscope.compute.core.example import BUNDLE
 from reproscope.compute.core.specification import Context
 from reproscope.compute.sessions.specification import Sessions
 from reproscope.data.content import Matrix, Sheet
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.result import Result
 from reproscope.data.source import Source
 
@@ -43,7 +44,7 @@ def analyse(study: Study, rng: Rng, **settings: Any) -> Result:
     }
     matrix, sheet = (Source(sha256="0" * 64, name=name) for name in contents)
     settings = EFFORT | {"seed": int(rng.integers(2**32))} | settings
-    specification = Sessions(matrices=(matrix,), samples=sheet, **settings)
+    specification = Sessions(dataset=DatasetSource(matrices=(matrix,), sheet=sheet), **settings)
     return list(specification.run(Context(lambda source: contents[source.name], Inline())))[-1]
 
 

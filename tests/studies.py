@@ -107,7 +107,10 @@ class Study:
             session=np.repeat(marked("May", "June"), 16),
             **{"class": marked("ill", "well") * 16},
         )
-        return {"matrices": [self._matrix("runs.csv", values, runs)], "samples": sheet, "splits": 3}
+        return {
+            "dataset": {"matrices": [self._matrix("runs.csv", values, runs)], "sheet": sheet},
+            "splits": 3,
+        }
 
 
 def endless(number=0):

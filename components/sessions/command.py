@@ -1,62 +1,87 @@
-"""The `sessions` command."""
+"""The `sessions` command, and the specification that it and the Python function make."""
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from reproscope.components.core.command import Commands, add_analysis, comma_separated, given
+from reproscope.components.core.command import add_options
+from reproscope.components.core.inputs import Input, Inputs
+from reproscope.compute.sessions.specification import Preprocessing, Sessions
+from reproscope.data.dataset_source import DatasetSource, Roles, parse_where
+from reproscope.data.options import take
+
+SPECIFICATION = Sessions
 
 
-def add_to(commands: Commands) -> None:
-    command = add_analysis(
-        commands, "sessions", "Test whether the same samples reproduce across sessions."
-    )
-    command.set_defaults(command=_run)
+def declare(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("matrices", nargs="+", type=Path, metavar="MATRIX", help="one in all, or one per session")
+    add("matrix", nargs="+", type=Path, metavar="MATRIX", help="one in all, or one per session")
     add("--samples", type=Path, metavar="S", help="sheet of measurement, sample, session, class")
 
-    add = command.add_argument_group("the sheet").add_argument
-    add("--sample-column", metavar="NAME", help="default: found by its name")
-    add("--session-column", metavar="NAME", help="default: found by its name")
-    add("--class-column", metavar="NAME", help='default: found by its name; "" for no classes')
+    group = command.add_argument_group(
+        "the sheet", "Columns are found by their names, if not given."
+    )
+    add = group.add_argument
+    add("--sample-column", metavar="NAME", help="repeats of one sample share its name")
+    add("--session-column", "--split", metavar="NAME", help="splits one file into sessions")
+    add("--class-column", metavar="NAME", help='"" for no classes')
+    add("--order-column", metavar="NAME", help="the run order, for drift correction")
     add("--contrast", nargs=2, metavar="CLASS", help="the two to compare, if there are more")
-    add("--keep-qc", action="store_true", help="treat QC runs and blanks as samples")
+    add("--where", action="append", metavar="COLUMN=VALUE", help="only these; may be repeated")
+    add_options(group, DatasetSource, "scale", "cells")
+    add_options(group, Sessions, "keep_qc", "leave_out", "leave_out_sessions", "relabel")
+    add_options(command.add_argument_group("preprocessing"), Preprocessing)
+    tests = command.add_argument_group("corrections and tests")
+    add_options(tests, Sessions, "correct", "min_icc", "distance", "mixes", "splits")
 
-    add = command.add_argument_group("preprocessing").add_argument
-    add("--data", metavar="auto|table|spectra", help="a table of features, or raw mass spectra")
-    add("--transform", metavar="auto|log2|none", help="of a table")
-    add("--normalise", metavar="auto|total|median|none", help="each measurement of a table")
-    add(
-        "--steps",
-        type=lambda text: () if text == "none" else comma_separated(text),
-        metavar="STEP,…|none",
-        help="for spectra (default: baseline,cube-root,total,gaussian,savitzky-golay,peaks)",
+
+def as_keywords(given: dict[str, Any]) -> dict[str, Any]:
+    where: dict[str, list[str]] = {}
+    for column, value in map(parse_where, given.get("where", ())):
+        where.setdefault(column, []).append(value)
+    return given | {"where": where}
+
+
+def specify(
+    inputs: Inputs,
+    matrix: Any,
+    *,
+    samples: Any = None,
+    sample_column: str | None = None,
+    session_column: str | None = None,
+    class_column: str | None = None,
+    order_column: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Sessions:
+    if isinstance(matrix, Mapping):
+        matrix = [Input(each, name=f"{name}.csv") for name, each in matrix.items()]
+    matrices = _each(matrix)
+    names = (
+        [f"session {n}" for n in range(1, len(matrices) + 1)] if len(matrices) > 1 else ["matrix"]
     )
-    add("--peak-width", type=int, metavar="POINTS", help="at half height (default: measured)")
-    add("--signal-to-noise", type=float, metavar="RATIO", help="that a peak needs (default: 3)")
-
-    add = command.add_argument_group("the tests").add_argument
-    add("--distance", metavar="absolute|euclidean|correlation", help="default: absolute")
-    add("--mixes", type=int, metavar="N", help="default: 1000, or fewer in a large study")
-    add("--splits", type=int, metavar="N", help="into training and test samples (default: 30)")
-
-
-def _run(arguments: argparse.Namespace) -> None:
-    from reproscope.components.cli.invocation import Invocation
-    from reproscope.compute.sessions.options import Columns, Preprocessing
-    from reproscope.compute.sessions.specification import Sessions
-
-    invocation = Invocation(arguments)
-    specification = Sessions(
-        matrices=tuple(invocation.source(path, "matrix") for path in arguments.matrices),
-        samples=arguments.samples and invocation.source(arguments.samples, "sample sheet"),
-        columns=Columns(
-            sample=arguments.sample_column,
-            session=arguments.session_column,
-            group=arguments.class_column,
+    dataset = DatasetSource(
+        matrices=tuple(
+            inputs.source(each, "matrix", name) for each, name in zip(matrices, names, strict=False)
         ),
-        preprocessing=Preprocessing(**given(arguments, *Preprocessing.model_fields)),
-        **given(arguments, "contrast", "keep_qc", "distance", "mixes", "splits"),
-        **invocation.chance,
+        sheet=inputs.optional(samples, "sample sheet", "samples"),
+        roles=Roles(
+            sample=sample_column, session=session_column, group=class_column, run_order=order_column
+        ),
+        where=tuple(
+            (column, str(v)) for column, values in (where or {}).items() for v in _each(values)
+        ),
+        **take(options, DatasetSource),
     )
-    invocation.run(specification)
+    if isinstance(changes := options.get("relabel"), Mapping):
+        options["relabel"] = [f"{measurement}={sample}" for measurement, sample in changes.items()]
+    for name in options.keys() & {"leave_out", "leave_out_sessions", "relabel"}:
+        given = options[name]
+        options[name] = tuple(map(str, [given] if isinstance(given, str | int) else given))
+    preprocessing = Preprocessing(**take(options, Preprocessing))
+    return Sessions(dataset=dataset, preprocessing=preprocessing, **options)
+
+
+def _each(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]

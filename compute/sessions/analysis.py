@@ -2,87 +2,126 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.findings import checks
-from reproscope.compute.sessions.findings.classes import Effort, compare_classes
-from reproscope.compute.sessions.findings.profiles import (
-    compare_profiles,
-    describe,
-    measure_distances,
-)
+from reproscope.compute.core.specification import Context
+from reproscope.compute.sessions.findings import checks, classes, corrections, features, profiles
 from reproscope.compute.sessions.findings.record import Findings
+from reproscope.compute.sessions.inputs import read_runs
+from reproscope.compute.sessions.preparation.axis import axis_title
 from reproscope.compute.sessions.preparation.layout import lay_out
-from reproscope.compute.sessions.preparation.preprocess import preprocess, resolve
+from reproscope.compute.sessions.preparation.preprocess import Processed, preprocess
 from reproscope.compute.sessions.preparation.runs import Runs
-from reproscope.compute.sessions.preparation.study import assemble
+from reproscope.compute.sessions.preparation.study import assemble, varying_features
+from reproscope.compute.sessions.simulate import small_runs
+from reproscope.compute.sessions.specification import USUAL_ICC, Sessions
 from reproscope.compute.sessions.stats.anova import anova
-from reproscope.compute.sessions.summary import verdicts
+from reproscope.compute.sessions.stats.corrections import correct
+from reproscope.compute.sessions.stats.effort import Effort
 from reproscope.compute.sessions.summary.methods import methods
+from reproscope.compute.sessions.summary.overall import summary
+from reproscope.data.notes import sentences
 from reproscope.data.result import Result
-from reproscope.data.wording import count
 
-if TYPE_CHECKING:
-    from reproscope.compute.sessions.specification import Sessions
+_LONG_TABLE = 5000  # rows, past which only the CSV file has them
 
-_CHECKS = ("swaps", "odd", "drift", "qc")
+
+def run(specification: Sessions, context: Context) -> Iterator[Result]:
+    yield from analyse(read_runs(specification, context.load), specification, context.runner)
+
+
+def warm_up() -> None:
+    settings = Sessions.model_construct(mixes=2, splits=3, resamples=2)  # type: ignore[call-arg]
+    list(analyse(small_runs(), settings, Runner()))
 
 
 def analyse(runs: Runs, settings: Sessions, runner: Runner) -> Iterator[Result]:
     layout = lay_out(runs.table, settings.contrast)
-    options = resolve(runs, settings.preprocessing)
-    processed = preprocess(runs, options, runner)
-    study = assemble(runs, processed, layout)
-    effort = Effort.plan(layout.design, settings.mixes, settings.splits, settings.resamples)
-    found = Findings(study, runner, arrays=dict(processed.arrays))
+    processed = preprocess(runs, settings.preprocessing, runner)
+    varying = varying_features(processed.values, layout, runs.origin)
+    measurements = corrections.measurements(runs, processed, layout)
+    trial = corrections.trial(measurements, layout, varying)
+    if settings.correct != "none":
+        runner.progress("Correcting", 0, 0)
+        correct(settings.correct, measurements)
+    arrays = processed.arrays | _matrix(runs, processed)
+    study = assemble(runs, processed, layout, varying)
+    design, seed, resamples = layout.design, settings.seed, settings.resamples
+    effort = Effort.plan(design, len(study.features), settings.mixes, settings.splits, resamples)
+    found = Findings(study, runner, arrays=arrays | {"matrix_tested": varying})
     found.facts = layout.facts() | {
         "distance": settings.distance,
-        "axis_title": "" if runs.axis is None else runs.axis_title,
-        "preprocessing": processed.account,
-        "run_names": study.run_names,
-        "run_sessions": study.run_sessions,
+        "correct": settings.correct,
+        "min_icc": settings.min_icc,
+        "feature_label": runs.feature_label,
+        "axis_title": ""
+        if runs.axis is None
+        else axis_title(runs.feature_label, spectra=runs.spectra),
+        "preprocessing": sentences(processed.notes),
+        "run_names": runs.table["measurement"].tolist(),
+        "run_sessions": runs.table["session"].tolist(),
         "features": len(study.features),
         "comparable": int(study.comparable.sum()),
         "effort": asdict(effort),
     }
-    account = [*runs.account, *layout.describe(), *processed.account]
+    asked = [str(each) for each in runs.notes if each.topic == "method"]
+    prepared = [*asked, str(processed.notes[0])]
 
     def snapshot(*, complete: bool) -> Result:
-        done = {name: found.checks[name] for name in _CHECKS if name in found.checks}
-        # Without repeats, the checks would only give the tests' reason three times more.
-        said = _CHECKS if layout.design.repeats.max() > 1 else ("qc",)
-        doubtful = len(found.tables.get("suspects", ()))
-        summary = [
-            verdicts.headline(found.tests, len(layout.samples), len(layout.sessions))
-            + f" Check {count(doubtful, 'measurement')} first." * bool(doubtful),
-            *(verdict.sentence for _, verdict in sorted(found.tests.items())),
-            *filter(None, [layout.confounding()]),
-            *(sentence for name, sentence in done.items() if name in said),
-        ]
+        tables = {"tests": found.tests_table(), **found.tables}
+        held = {*tables, *found.arrays, *found.facts}
+        long = [name for name, table in tables.items() if len(table) > _LONG_TABLE]
+        cautions = [str(each) for each in runs.notes if each.caution]
         return Result(
-            summary=summary,
-            account=[*account, *study.account],
-            methods=methods(settings, processed.account[0], layout, effort, found.tests),
-            facts=found.facts | {"checks": done},
-            tables={"tests": found.tests_table(), **found.tables},
+            summary=[
+                *summary(layout, found.tests, found.checks, tables, settings.correct),
+                *asked,
+                *cautions,
+            ],
+            account=sentences([*runs.notes, *layout.notes(), *processed.notes, *study.notes]),
+            methods=methods(settings, prepared, layout, effort, found.tests, held),
+            facts=found.facts | {"checks": dict(found.checks), "csv_only": long},
+            tables=tables,
             arrays=dict(found.arrays),
             complete=complete,
         )
 
-    distances = measure_distances(study, settings.distance, runner)
-    describe(found, distances, settings.distance)
-    compare_profiles(found, distances, settings.resamples, settings.seed)
-    design = layout.design
+    distances = profiles.measure_distances(study, settings.distance, runner)
+    profiles.describe(found, distances, settings.distance)
+    profiles.compare_profiles(found, distances, resamples, seed)
     if design.repeats.max() > 1:
         fitted = anova(study.profiles, design.sample, design.session, runner)
-        found.check("drift", "Drift cannot be measured", lambda: checks.drift(found, fitted))
-        found.check("swaps", "Labels cannot be checked", lambda: checks.suspects(found, fitted))
-    found.check(
-        "odd",
-        "No odd session can be named",
-        lambda: checks.odd_sessions(found, distances, settings.resamples, settings.seed),
-    )
+        least = settings.min_icc or USUAL_ICC
+        found.checks["drift"] = checks.drift(found, fitted)
+        found.checks["reliability"] = features.reliable(found, fitted, least, log2=processed.log2)
+        found.check("swaps", "Labels cannot be checked", checks.suspects, fitted)
+        found.check(
+            "odd", "No odd session can be named", checks.odd_sessions, distances, resamples, seed
+        )
+    if design.n_sessions > 1 and not design.linked:
+        found.check(
+            "batches", "Batches cannot be compared", features.batches, distances, resamples, seed
+        )
+    del distances
     yield snapshot(complete=False)
-    compare_classes(found, effort, settings.seed)
+    found.check(
+        "corrections",
+        "No correction is recommended, as none can be judged",
+        corrections.compare,
+        *trial,
+        settings.correct,
+    )
+    classes.compare_classes(found, effort, seed)
     yield snapshot(complete=True)
+
+
+def _matrix(runs: Runs, processed: Processed) -> dict[str, np.ndarray]:
+    """The values as they are analysed, with what it takes to hand them back in the user's order."""
+    return {
+        "matrix": processed.values.astype(np.float32),
+        "matrix_features": np.array(runs.features)[processed.columns],
+        "matrix_rows": np.argsort(runs.file_rows[processed.columns]),
+        "matrix_columns": np.argsort(runs.table.index),
+    }

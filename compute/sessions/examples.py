@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from reproscope.compute.core.example import BUNDLE, Example, as_csv
 from reproscope.compute.sessions.simulate import simulate_spectra
 from reproscope.compute.sessions.specification import Sessions
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.source import Source
 
 
@@ -29,7 +30,7 @@ def simulated_files() -> dict[str, bytes]:
 
 def _matrices_and_sheet(sources: Mapping[str, Source]) -> Sessions:
     *matrices, sheet = sources.values()
-    return Sessions(matrices=tuple(matrices), samples=sheet)
+    return Sessions(dataset=DatasetSource(matrices=tuple(matrices), sheet=sheet))
 
 
 EXAMPLES = [

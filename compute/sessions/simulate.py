@@ -7,6 +7,7 @@ import pandas as pd
 
 from reproscope.compute.sessions.preparation.runs import Runs
 from reproscope.compute.sessions.stats.design import Design
+from reproscope.data.scale import Scale
 
 PAPER_CASES, PAPER_CONTROLS, PAPER_SESSIONS = 21, 25, 4
 
@@ -108,15 +109,17 @@ def simulate_spectra(seed: int = 0, points: int = 3000, peaks: int = 70) -> Simu
 def small_runs() -> Runs:
     """A few short raw spectra, which take an analysis through all of its code."""
     spectra = simulate_spectra(points=400, peaks=4)
-    table = pd.DataFrame(spectra.sheet).assign(qc=False, position=0)
+    table = pd.DataFrame(spectra.sheet).assign(qc=False, order=np.nan)
     kept = table["measurement"].str.contains("(?:19|2[0-4])_s[12]a").to_numpy()
     return Runs(
         values=spectra.intensities[kept].astype(float),
         table=table[kept],
         features=list(map(str, spectra.mz)),
         axis=spectra.mz,
-        axis_title="m/z",
+        file_rows=np.arange(len(spectra.mz)),
+        feature_label="m/z",
+        scale=Scale("unlogged"),
         spectra=True,
         origin="simulated spectra",
-        account=[],
+        notes=[],
     )

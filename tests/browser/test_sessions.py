@@ -32,16 +32,31 @@ def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):
     expect(page.locator(".summary")).to_contain_text("Sessions add noise")
     expect(page.locator(".summary")).to_contain_text("P1 and P2 look swapped in day 2")
     for number in (1, 2, 3, 4):
+        visitor.tab("Tests 1, 2" if number < 3 else "Tests 3, 4")
         expect(
             visitor.card(f"the paper's Figure {number}").locator(".main-svg").first
         ).to_be_visible()
-    suspects = visitor.card("Measurements to check")
-    suspects.scroll_into_view_if_needed()
-    suspects.get_by_text("run7").click()
+    visitor.tab("Faults")
+    visitor.card("Measurements to check").get_by_text("run7").click()
+    visitor.tab("Overview")
     expect(visitor.card("measurements, joined").locator(".legend")).to_contain_text("P2")
+    expect(visitor.card("Sample P2")).to_be_visible()
     assert "sample=P2" in page.url
+    visitor.tab("Features")
     drift = visitor.download(visitor.card("Features, by drift").get_by_role("link", name="CSV"))
     assert sorted(pd.read_csv(drift)["feature"]) == sorted(features)
+
+    visitor.tab("Faults")
+    visitor.click("Accept 2 new labels in day 2, and rerun")
+    expect(page.locator("main")).to_contain_text("2 measurements relabelled")
+    visitor.finished()
+    visitor.tab("Corrections")
+    visitor.click("Rerun the tests with removal of each session's shifts")
+    expect(page.locator(".summary")).to_contain_text("After removal of each session's shifts")
+    visitor.finished()
+    visitor.tab("Corrections")
+    corrected = visitor.download(page.get_by_role("link", name="Download the corrected matrix"))
+    assert list(pd.read_csv(corrected)) == ["feature", *names]
 
     visitor.click("Change settings")
     expect(page.get_by_role("combobox", name="with", exact=True)).to_have_value("healthy")

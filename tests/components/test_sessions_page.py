@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 
+import reproscope as rs
 from reproscope.components.cli import run_command
-from reproscope.components.core.blocks import Choice, Figure, Table, Text
+from reproscope.components.core.blocks import Action, Choice, Figure, Table, Text
 from reproscope.components.report import report
-from reproscope.components.sessions.page import sections
-from reproscope.components.sessions.parts import brief, numbers
+from reproscope.components.sessions.sections.parts import brief, numbers
+from reproscope.components.sessions.sections.tabs import tabs
 from reproscope.compute.core.specification import Context
 from reproscope.compute.sessions.simulate import simulate_profiles
 from reproscope.compute.sessions.specification import Sessions
@@ -32,18 +34,24 @@ def study(samples, sessions, features, **effects):
     return pd.DataFrame(profiles.T, features, sheet["measurement"].tolist()), sheet
 
 
-def results(matrix, sheet, **settings):
+def results(matrix, sheet, dataset_roles=(), **settings):
     contents = {
         "m": Matrix(features=list(matrix.index), samples=list(matrix), values=matrix.to_numpy()),
         "s": Sheet(table=sheet, sample_column="measurement"),
     }
     m, s = (Source(sha256="0" * 64, name=name) for name in contents)
-    specification = Sessions(matrices=(m,), samples=s, mixes=9, splits=3, **settings)
+    specification = Sessions(
+        dataset={"matrices": [m], "sheet": s, "roles": dict(dataset_roles)},
+        mixes=9,
+        splits=3,
+        **settings,
+    )
     return list(specification.run(Context(lambda source: contents[source.name])))
 
 
 def blocks(result, **view):
-    return [block for section in sections(result) for block in section.blocks(view)]
+    sections = [each for tab in tabs(result) for each in (tab, tab.detail) if each]
+    return [block for section in sections for block in section.blocks(view)]
 
 
 NAMES = [f"{MARKUP}f{n}" for n in range(40)]
@@ -58,6 +66,7 @@ MASSES = [f"{mass:.4f}" for mass in np.sort(np.random.default_rng(0).uniform(70,
         ((8, 20, MASSES[:50]), {"resamples": 9}),
         ((3, 2, NAMES), {}),
         ((8, 1, NAMES), {}),
+        ((12, 3, NAMES), {"correct": "combat", "dataset_roles": {"sample": ""}}),
     ],
 )
 def test_every_stage_of_any_design_draws_and_keeps_users_text_as_text(shape, settings):
@@ -87,7 +96,9 @@ def test_a_range_shows_every_feature_that_the_overview_thins():
     assert every == pytest.approx(list(map(float, MASSES)))
 
 
-@pytest.mark.parametrize("parameter", ["colour", "sample", "session", "range1", "range2"])
+@pytest.mark.parametrize(
+    "parameter", ["colour", "sample", "session", "range1", "range2", "feature", "icc", "correction"]
+)
 def test_an_unknown_view_value_is_announced(parameter):
     result = results(*study(12, 3, NAMES), resamples=0)[-1]
     texts = [b.text for b in blocks(result, **{parameter: "absent"}) if isinstance(b, Text)]
@@ -120,6 +131,50 @@ def test_the_command_writes_the_tests_and_can_be_replayed(tmp_path, monkeypatch,
     assert tests["paper_p"].dropna().index.tolist() == [1, 2]
     assert run_command(["run", "first/analysis.json", "--out", "again"]) == 0
     assert Path("again/tests.csv").read_bytes() == Path("first/tests.csv").read_bytes()
+
+
+QUICK = {"mixes": 9, "splits": 3, "resamples": 99}
+
+
+def test_the_corrected_and_filtered_matrices_keep_the_users_names_order_and_gaps():
+    matrix, sheet = study(
+        12, 3, [f"f{n}" for n in range(40, 0, -1)], shift=2, identity=2, gaps=0.02
+    )
+    matrix = matrix.sample(frac=1, axis=1, random_state=0).rename_axis("protein")
+    matrix.loc["f7"] = 1
+    result = rs.sessions(matrix, samples=sheet, correct="shifts", min_icc=0.8, **QUICK)
+    assert result.summary[0].startswith("After removal of each session's shifts: no added noise")
+    corrected, filtered = (result.tables[n].set_index("protein") for n in ("corrected", "filtered"))
+    assert_frame_equal(corrected.isna(), matrix.isna())
+    moved = (corrected - matrix).T.groupby(sheet.set_index("measurement")["session"])
+    assert moved.std().max(axis=None) < 1e-5 < 1 < moved.mean().max(axis=None)
+    reliable = result.tables["reliability"].query("icc >= 0.8")["feature"]
+    assert 0 < len(reliable) < 39
+    assert_frame_equal(filtered, corrected[corrected.index.isin(reliable)])
+    assert not {"corrected", "filtered"} & rs.sessions(matrix, samples=sheet, **QUICK).tables.keys()
+
+
+def test_each_action_deals_with_its_finding_and_is_recorded():
+    matrix, sheet = study(12, 4, [f"f{n}" for n in range(40)], identity=3)
+    matrix.iloc[:, [1, 45]] = matrix.iloc[:, [45, 1]].to_numpy()
+    matrix.iloc[:, 3::4] += np.random.default_rng(0).normal(0, 2, (40, 1))
+    first = rs.sessions(matrix, samples=sheet, **QUICK)
+    actions = {b.name: b for b in blocks(first._result) if isinstance(b, Action)}
+
+    def after(name):
+        changed = actions[name].change(first.specification)
+        assert changed.title() != first.title
+        return list(changed.run(Context(first._inputs.load)))[-1]
+
+    relabelled, without = after("relabel-0"), after("leave-out")
+    assert relabelled.tables["suspects"].empty
+    assert without.tables["suspects"].empty
+    assert f"{MARKUP}run1 as {MARKUP}11" in relabelled.methods
+    assert any("2 measurements left out" in line for line in without.summary)
+    assert after("leave-out-0").facts["sessions"] == [f"{MARKUP}{n}" for n in range(3)]
+    assert not after("correct-shifts").tables["sessions"]["odd"].any()
+    with pytest.raises(rs.InputError, match="no measurement called run99"):
+        rs.sessions(matrix, samples=sheet, leave_out="run99")
 
 
 def test_the_page_imports_no_heavy_numerics():

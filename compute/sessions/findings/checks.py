@@ -47,7 +47,7 @@ def suspects(found: Findings, fitted: Anova) -> str:
         layout.design,
         shifts=fitted.shifts,
         features=study.comparable,
-        orders=np.array([runs["position"], by_name]),
+        orders=np.array([runs["order"] if runs["order"].notna().all() else runs.index, by_name]),
         runner=found.runner,
     )
     rows = [

@@ -1,6 +1,5 @@
 """Tests 3 and 4 on a study: the ones that need classes."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -9,34 +8,15 @@ import pandas as pd
 from reproscope.compute.sessions.findings.record import Findings
 from reproscope.compute.sessions.stats.accuracy import accuracy_p, session_accuracies
 from reproscope.compute.sessions.stats.classifier import Classifier
-from reproscope.compute.sessions.stats.design import Design, Unanswerable, too_few
+from reproscope.compute.sessions.stats.design import Unanswerable, too_few
 from reproscope.compute.sessions.stats.effect import Effect
+from reproscope.compute.sessions.stats.effort import Effort
 from reproscope.compute.sessions.stats.fisher import fisher_scores
 from reproscope.compute.sessions.stats.generalisation import generalisation
 from reproscope.compute.sessions.stats.splits import MIN_PER_CLASS
 from reproscope.compute.sessions.stats.uncertainty import either_p, ratio
 from reproscope.compute.sessions.summary import verdicts
-
-PAPER_MIXES = 1000
-_FEWEST_MIXES = 20
-_FULL_EFFORT = 4 * 100**3  # sessions × samples³, to which the time of the fits is proportional
-
-
-@dataclass(frozen=True)
-class Effort:
-    fisher_mixes: int
-    mixes: int  # for classifiers
-    splits: int
-    shuffles: int  # for classifiers, each of which refits every split and session
-
-    @classmethod
-    def plan(cls, design: Design, mixes: int | None, splits: int, resamples: int) -> Effort:
-        """A large study needs fewer mixes for the same precision, and each takes far longer."""
-        sizes = np.bincount(design.session[design.classes[design.sample] >= 0])
-        share = min(_FULL_EFFORT / max(int((sizes**3).sum()), 1), 1)
-        affordable = max(int(round(PAPER_MIXES * share, -1)), _FEWEST_MIXES)
-        shuffles = min(resamples, 199 if share > 0.2 else 79)
-        return cls(mixes or PAPER_MIXES, mixes or affordable, splits, shuffles)
+from reproscope.data.notes import note
 
 
 def compare_classes(found: Findings, effort: Effort, seed: int) -> None:
@@ -61,16 +41,20 @@ def compare_classes(found: Findings, effort: Effort, seed: int) -> None:
 
     found.test(3, pattern)
     found.test(4, transfer)
-    if "patterns" in found.tables and effort.mixes < effort.fisher_mixes:
-        found.study.account.append(
-            f"As the study is large, classifiers were fitted to {effort.mixes:,} mixes for each "
-            f"split, not {effort.fisher_mixes:,}. The setting “mixes” overrides this."
+    if "patterns" in found.tables and (effort.mixes < effort.fisher_mixes):
+        template = (
+            "As the study is large, classifiers were fitted to {mixes:,} mixes for each of "
+            "{splits} splits. The settings “mixes” and “splits” override this."
         )
+        found.study.notes.append(note("method", template, mixes=effort.mixes, splits=effort.splits))
     for name, test in (("patterns", 3), ("generalisation", 4)):
         if name in found.tables and (left := len(layout.sessions) - len(found.tables[name])):
-            found.study.account.append(
-                f"Test {test} leaves out {left:,} of the {len(layout.sessions):,} sessions, for "
-                f"having fewer than {MIN_PER_CLASS} usable samples of a class."
+            template = (
+                "Test {test} leaves out {left:#session}, for having fewer than {least} usable "
+                "samples of a class."
+            )
+            found.study.notes.append(
+                note("samples", template, test=test, left=left, least=MIN_PER_CLASS)
             )
 
 

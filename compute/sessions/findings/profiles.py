@@ -7,8 +7,8 @@ import pandas as pd
 
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.sessions.findings.record import Findings
-from reproscope.compute.sessions.options import Distance
 from reproscope.compute.sessions.preparation.study import Study
+from reproscope.compute.sessions.specification import Distance
 from reproscope.compute.sessions.stats.distances import distance_matrix
 from reproscope.compute.sessions.stats.matched import profile_similarity, session_noise
 from reproscope.compute.sessions.stats.odd_session import session_distances
@@ -18,7 +18,7 @@ from reproscope.compute.sessions.stats.pair_kinds import (
     feature_differences,
 )
 from reproscope.compute.sessions.stats.pca import principal_components
-from reproscope.compute.sessions.stats.recognition import recognition
+from reproscope.compute.sessions.stats.recognition import neighbours, recognition
 from reproscope.compute.sessions.stats.uncertainty import ratio
 from reproscope.compute.sessions.summary import verdicts
 from reproscope.data.errors import InputError
@@ -28,7 +28,7 @@ def measure_distances(study: Study, distance: Distance, runner: Runner) -> np.nd
     distances = distance_matrix(study.compared(), distance, runner)
     if np.isnan(distances).any():
         worst = np.isnan(distances).sum(axis=1).argmax()
-        name = study.run_names[np.argmax(study.layout.profile_of_run == worst)]
+        name = study.run_table["measurement"].iloc[np.argmax(study.layout.profile_of_run == worst)]
         raise InputError(
             f"Measurement {name} has no {distance} distance to some others: they share too few "
             "features that vary. Remove it from the sheet, or choose another distance."
@@ -62,7 +62,7 @@ def describe(found: Findings, distances: np.ndarray, distance: Distance) -> None
     )
     if study.axis is not None:
         found.arrays["axis"] = study.axis
-    _project(found)
+    _project(found, distances)
     _quality_controls(found, distance)
 
 
@@ -74,34 +74,46 @@ def compare_profiles(found: Findings, distances: np.ndarray, resamples: int, see
     found.test(
         2,
         lambda: verdicts.similarity(
-            profile_similarity(distances, design, **chance), *recognition(distances, design)
+            profile_similarity(distances, design, **chance),
+            *recognition(distances, design).mean(axis=1),
         ),
     )
 
 
-def _project(found: Findings) -> None:
-    study, layout = found.study, found.study.layout
+def _project(found: Findings, distances: np.ndarray) -> None:
+    study, layout, design = found.study, found.study.layout, found.study.layout.design
     first_qc = len(layout.profile_of_run)
     scores, shares = principal_components(study.compared(), study.runs[first_qc:, study.comparable])
-    sample, session = layout.design.sample, layout.design.session
-    qc = len(scores) - len(sample)
-    found.facts["pca_shares"] = shares.tolist()
-    found.tables["pca"] = pd.DataFrame(
+    own, nearest, other = neighbours(distances, design)
+    profiles = pd.DataFrame(
         {
-            "sample": [layout.samples[each] for each in sample] + study.run_names[first_qc:],
-            "session": [layout.sessions[each] for each in session] + study.run_sessions[first_qc:],
-            "class": [layout.sample_classes[each] for each in sample] + [""] * qc,
-            "qc": [False] * len(sample) + [True] * qc,
-            "pc1": scores[:, 0],
-            "pc2": scores[:, 1],
+            "sample": [layout.samples[each] for each in design.sample],
+            "session": [layout.sessions[each] for each in design.session],
+            "class": [layout.sample_classes[each] for each in design.sample],
+            "qc": False,
         }
+    )
+    qc = study.run_table[first_qc:]
+    qc = pd.DataFrame(
+        {"sample": qc["measurement"], "session": qc["session"], "class": "", "qc": True}
+    )
+    found.facts["pca_shares"] = shares.tolist()
+    found.tables["pca"] = pd.concat([profiles, qc], ignore_index=True).assign(
+        pc1=scores[:, 0],
+        pc2=scores[:, 1],
+        own_distance=pd.Series(own),
+        nearest_other=[layout.samples[int(n)] if n >= 0 else "" for n in nearest] + [""] * len(qc),
+        other_distance=pd.Series(other),
     )
 
 
 def _quality_controls(found: Findings, distance: Distance) -> None:
     """QC runs are of one material, so they show session effects even where no sample repeats."""
     study, first = found.study, len(found.study.layout.profile_of_run)
-    runs, sessions = study.runs[first:, study.comparable], np.array(study.run_sessions[first:])
+    runs, sessions = (
+        study.runs[first:, study.comparable],
+        study.run_table["session"].to_numpy(str)[first:],
+    )
     same = sessions[:, None] == sessions
     if same.all() or same.sum() == len(same):
         return

@@ -29,9 +29,9 @@ class Findings:
         except Unanswerable as reason:
             self.tests[number] = verdicts.unanswered(number, str(reason))
 
-    def check(self, name: str, otherwise: str, answer: Callable[[], str]) -> None:
+    def check(self, name: str, otherwise: str, answer: Callable[..., str], *given: Any) -> None:
         try:
-            self.checks[name] = answer()
+            self.checks[name] = answer(self, *given)
         except Unanswerable as reason:
             self.checks[name] = f"{otherwise}: {reason}."
 

@@ -1,19 +1,21 @@
 """The study's design with its names: who was measured when, and which classes are compared."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reproscope.compute.sessions.preparation.names import natural_order, positions, session_order
+from reproscope.compute.sessions.stats.confounding import confounding
 from reproscope.compute.sessions.stats.design import NO_CLASS, Design, Unanswerable
 from reproscope.compute.sessions.stats.splits import session_samples
 from reproscope.data.errors import InputError
+from reproscope.data.notes import Note, note
 from reproscope.data.spelling import label_key
-from reproscope.data.wording import count, listing
-
-_CONFOUNDED = 0.5  # the gap between two sessions' shares of a class
+from reproscope.data.wording import listing
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,61 +39,80 @@ class Layout:
             "sample_classes": self.sample_classes,
             "contrast": list(self.contrast),
             "qc_runs": self.qc_runs,
+            "linked": design.linked,
             "runs": runs.tolist(),
         }
 
-    def describe(self) -> list[str]:
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """Each sample's class as a number, of however many there are."""
+        return np.unique(self.sample_classes, return_inverse=True)[1]
+
+    @cached_property
+    def accuracy_classes(self) -> tuple[str, ...]:
+        """The contrast, or else the two largest classes."""
+        largest = Counter(filter(None, self.sample_classes)).most_common(2)
+        return self.contrast or tuple(name for name, _ in largest if len(largest) == 2)
+
+    def notes(self) -> list[Note]:
         design = self.design
         profiles, runs = len(design.sample), len(self.profile_of_run)
-        lines = [
-            f"{count(design.n_samples, 'sample')} in {count(design.n_sessions, 'session')}: "
-            f"{profiles:,} of the {design.grid.size:,} combinations were measured, and "
-            f"{count(int((design.repeats > 1).sum()), 'sample')} more than once."
+        facts: dict[str, Any] = {
+            "samples": design.n_samples,
+            "sessions": design.n_sessions,
+            "profiles": profiles,
+            "runs": runs,
+            "repeated": (design.repeats > 1).sum(),
+            "sides": [f"{name} ({self.sample_classes.count(name):,})" for name in self.contrast],
+            "others": (design.classes == NO_CLASS).sum(),
+        }
+        templates = [
+            "{samples:#sample} in {sessions:#session} give {profiles:#profile}, with "
+            "{repeated:#sample} in more than one session.",
+            "Technical replicates were averaged: {runs:#measurement} became {profiles:#profile}."
+            * (runs > profiles),
         ]
-        if runs > profiles:
-            lines.append(
-                f"Technical replicates were averaged: {count(runs, 'measurement')} "
-                f"became {count(profiles, 'profile')}."
-            )
         if self.contrast:
-            sides = [f"{name} ({self.sample_classes.count(name):,})" for name in self.contrast]
-            others = int((design.classes == NO_CLASS).sum())
-            rest = f", without {count(others, 'sample')} of another class or none" * bool(others)
-            lines.append(f"Tests 3 and 4 compare {' with '.join(sides)}{rest}.")
-        return lines
+            rest = ", without {others:#sample} of another class or none" * bool(facts["others"])
+            templates.append("Classifiers compare {sides[0]} with {sides[1]}" + rest + ".")
+        return [note("samples", template, **facts) for template in templates if template]
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Note]:
         """What the design cannot answer, or answers at a risk."""
-        tests = "No test can"
+        template = "The four tests cannot be answered: {reason}."
+        if self.design.n_sessions > 1:
+            template += " Batches are compared instead; if samples do repeat, choose their column."
+        found = [self.confounded] if self.confounded else []
         try:
             self.design.require_repeats()
-            tests = "Tests 3 and 4 cannot"
+            template = "Tests 3 and 4 cannot be answered: {reason}."
             if not self.contrast:
                 raise Unanswerable(self.no_contrast)
             session_samples(self.design, repeated_only=False)
-            tests = "Test 4 cannot"
+            template = "Test 4 cannot be answered: {reason}."
             session_samples(self.design, repeated_only=True)
-            lacking = ""
         except Unanswerable as reason:
-            lacking = f"{tests} be answered: {reason}."
-        return [warning for warning in (lacking, self.confounding()) if warning]
+            found.insert(0, note("samples", template, caution=True, reason=str(reason)))
+        return found
 
-    def confounding(self) -> str:
-        """A warning where sessions hold very different shares of the classes; otherwise ""."""
-        classes = self.design.classes[self.design.sample]
-        first, second = (
-            np.bincount(self.design.session[classes == side], minlength=len(self.sessions))
-            for side in (0, 1)
-        )
-        filled = np.flatnonzero(first + second >= 3)
-        shares = first[filled] / (first + second)[filled]
-        if not len(filled) or np.ptp(shares) < _CONFOUNDED:
-            return ""
-        most, least = (self.sessions[filled[at]] for at in (shares.argmax(), shares.argmin()))
-        return (
-            f"Class is confounded with session: {self.contrast[0]} makes up {shares.max():.0%} of "
-            f"{most} but {shares.min():.0%} of {least}. A session effect can then pass for a "
-            "difference between the classes, and flatter the mixed sessions in Tests 3 and 4."
+    @cached_property
+    def confounded(self) -> Note | None:
+        """A warning where sessions hold very different shares of a class."""
+        names = natural_order(filter(None, self.sample_classes))
+        classes = pd.Index(names).get_indexer(self.sample_classes)[self.design.sample]
+        if (found := confounding(classes, self.design.session)) is None:
+            return None
+        group, shares = found
+        most, least = np.nanargmax(shares), np.nanargmin(shares)
+        return note(
+            "samples",
+            "Class is confounded with session: {group} makes up {shares[0]:.0%} of "
+            "“{sessions[0]}” but {shares[1]:.0%} of “{sessions[1]}”. A session effect can then "
+            "pass for a difference between the classes, and flatter any model.",
+            caution=True,
+            group=names[group],
+            shares=shares[[most, least]],
+            sessions=[self.sessions[most], self.sessions[least]],
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reproscope.data.errors import InputError
+from reproscope.data.notes import Note, note
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import listing
 
@@ -45,13 +46,15 @@ def positions(names: pd.Series, order: list[str]) -> np.ndarray:
     return pd.Index(order).get_indexer(names)
 
 
-def unify_sessions(column: pd.Series) -> tuple[pd.Series, list[str]]:
+def unify_sessions(column: pd.Series) -> tuple[pd.Series, list[Note]]:
     """Joins spellings of one date, and names that differ only by underscores or leading zeros."""
-    account = []
+    notes = []
     days = column.str.replace(_TIME_OF_DAY, "", regex=True)
     if column.nunique() > max(len(column) / 2, days.nunique()):
         column = days
-        account.append("Measurements have their own times of day, so each day is one session.")
+        notes.append(
+            note("samples", "Measurements have their own times, so each day is one session.")
+        )
     tally = Counter(column[column != ""])
     names = sorted(tally, key=lambda name: (-tally[name], name))
     readings = _readings(names)
@@ -69,9 +72,10 @@ def unify_sessions(column: pd.Series) -> tuple[pd.Series, list[str]]:
         chosen = day.isoformat() if day else group[0]
         spelling |= dict.fromkeys(group, chosen)
         if len(group) > 1:
-            variants = listing(f'"{name}"' for name in group)
-            account.append(f"The sessions {variants} were taken as one: {chosen}.")
-    return column.map(spelling), account
+            variants = [f'"{name}"' for name in group]
+            template = "The sessions {variants:&} were taken as one: {chosen}."
+            notes.append(note("samples", template, variants=variants, chosen=chosen))
+    return column.map(spelling), notes
 
 
 def _groups(names: list[str], days: Reading) -> list[list[str]]:

@@ -1,18 +1,19 @@
 """Decides what the numbers are, and makes them comparable. Classes play no part."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.counts import are_counts
-from reproscope.compute.sessions.options import STEP_NAMES, Preprocessing
 from reproscope.compute.sessions.preparation.runs import Runs
+from reproscope.compute.sessions.specification import STEP_NAMES, Preprocessing
 from reproscope.compute.sessions.stats.uncertainty import ratio
 from reproscope.data.errors import InputError
-from reproscope.data.wording import count, listing
+from reproscope.data.notes import Note, note
 
 _PLOTTED_POINTS = 15_000
+_FEW_NEGATIVE = 0.02
+_LEAST_LOG = 2  # a usual large log2 intensity is above it, and a proportion or absorbance below
 _QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
@@ -20,29 +21,28 @@ _QUARTILES = np.array([0.25, 0.5, 0.75])
 class Processed:
     values: np.ndarray  # runs × features
     columns: np.ndarray  # which of the input's features they are
-    account: list[str]
-    arrays: dict[str, np.ndarray] = field(default_factory=dict)  # for the before-and-after plot
+    notes: list[Note]  # the first sums up
+    arrays: dict[str, np.ndarray]  # for the before-and-after plot
+    pseudocount: float | None  # the values are log2(amount + pseudocount), or with None amounts
+    log2: bool  # false also for what needs no logarithm, but is none: proportions, absorbances
 
 
 def resolve(runs: Runs, options: Preprocessing) -> Preprocessing:
     """The options, with every "auto" decided."""
     if runs.spectra:
         return options.model_copy(update={"data": "spectra"})
-    some = _some_values(runs.values)
-    positive = some[some > 0]
-    unlogged = len(positive) > 0 and np.mean(some < 0) < 0.02 and _skewed(positive)
-    transform = options.transform
+    scale, transform = runs.scale, options.transform
     if transform == "auto":
-        transform = "log2" if unlogged else "none"
-    elif transform == "log2" and np.mean(some < 0) > 0.1:
+        transform = "log2" if scale.needs_log else "none"
+    elif transform == "log2" and scale.negative > 0.1:
         raise InputError(
-            f"{np.mean(some < 0):.0%} of the values in {runs.origin} are negative, so they have no "
+            f"{scale.negative:.0%} of the values in {runs.origin} are negative, so they have no "
             "logarithm, and may be logarithms already. Set the transform to none."
         )
     normalise = options.normalise
     if normalise == "auto":
-        normalise = "total" if transform == "log2" and _are_counts(some) else "none"
-    elif normalise == "total" and transform == "none" and np.mean(some < 0) > 0.1:
+        normalise = "total" if transform == "log2" and scale.kind == "counts" else "none"
+    elif normalise == "total" and transform == "none" and scale.negative > 0.1:
         raise InputError(
             f"{runs.origin} has many negative values, so its totals mean nothing. "
             "Normalise by the median instead."
@@ -51,63 +51,50 @@ def resolve(runs: Runs, options: Preprocessing) -> Preprocessing:
     return options.model_copy(update=decided)
 
 
-def describe(runs: Runs, options: Preprocessing) -> str:
-    """What resolved options will do, in a sentence."""
+def describe(runs: Runs, options: Preprocessing) -> Note:
+    """What resolved options will do."""
     if options.data == "spectra":
         steps = [name for step, name in STEP_NAMES.items() if step in options.steps]
-        return f"Raw spectra, with {listing(steps, 6) or 'no preprocessing'}."
-    counts = _are_counts(_some_values(runs.values))
+        return note("scale", "Raw spectra, with {steps:&6}.", steps=steps or ["no preprocessing"])
+    counts = runs.scale.kind == "counts"
     steps = {
         "total": ["scaled to the same total in every measurement"],
         "median": ["brought to the same median in every measurement"],
     }.get(options.normalise, [])
     if options.transform == "log2":
         steps.append("transformed to " + ("log2(count + 1)" if counts else "log2"))
-    return f"{'Counts' if counts else 'Values'} {' and '.join(steps) or 'used as they are'}."
+    what = "Counts" if counts else "Values"
+    return note("scale", "{what} {steps:&}.", what=what, steps=steps or ["used as they are"])
 
 
 def preprocess(runs: Runs, options: Preprocessing, runner: Runner) -> Processed:
-    """Applies resolved options. A table is changed in place, as it may fill much of the memory."""
+    """A table is changed in place, as it may fill much of the memory."""
+    options = resolve(runs, options)
     return _spectra(runs, options, runner) if options.data == "spectra" else _table(runs, options)
 
 
-def _some_values(values: np.ndarray) -> np.ndarray:
-    some = values[:: -(-values.size // 1_000_000)]
-    return some[~np.isnan(some)]
-
-
-def _skewed(positive: np.ndarray) -> bool:
-    """Logarithms, proportions and absorbances stay within a few times their median."""
-    middle, top = np.quantile(positive, [0.5, 0.999])
-    return bool((top > 100 and top > 5 * middle) or (top > 1 and top > 50 * middle))
-
-
-def _are_counts(some: np.ndarray) -> bool:
-    """Intensities are often whole numbers too, but never small ones."""
-    return are_counts(some) and bool(some[some > 0].min() <= 10)
-
-
 def _table(runs: Runs, options: Preprocessing) -> Processed:
-    values, account, log = runs.values, [describe(runs, options)], options.transform == "log2"
-    columns = np.arange(values.shape[1])
-    if not log and options.normalise == "none":
-        return Processed(values, columns, account)
-    some = _some_values(values)
+    values, notes, log = runs.values, [describe(runs, options)], options.transform == "log2"
+    scale, arrays = runs.scale, {}
+    logged = log or scale.kind == "logged"
     # Zero is a count like any other; among intensities it means "not detected".
-    offset = 1.0 if _are_counts(some) else 0.0
-    before = _quantiles(values)
+    offset = float(log and scale.kind == "counts")
+    if changed := log or options.normalise != "none":
+        arrays["quantiles_before"] = _quantiles(values)
     if log and (undetected := values <= -offset).any():
         values[undetected] = np.nan
-        account.append(
-            f"{count(int(undetected.sum()), 'value')} of zero or less had no logarithm, "
-            "and counted as missing."
-        )
+        template = "{n:#value} of zero or less had no logarithm, and counted as missing."
+        notes.append(note("values", template, n=undetected.sum()))
     if options.normalise != "none":
-        _normalise(values, options, unlogged=log or _skewed(abs(some)), origin=runs.origin)
+        _normalise(values, options, unlogged=log or scale.skewed, origin=runs.origin)
     if log:
         np.log2(np.add(values, offset, out=values), out=values)
-    arrays = {"quantiles_before": before, "quantiles_after": _quantiles(values)}
-    return Processed(values, columns, account, arrays)
+    if changed:
+        arrays["quantiles_after"] = _quantiles(values)
+    signed = scale.negative > _FEW_NEGATIVE  # such values can be shifted, but not scaled
+    log2 = log or (logged and (signed or scale.high > _LEAST_LOG))
+    pseudocount = offset if logged or signed else None
+    return Processed(values, np.arange(values.shape[1]), notes, arrays, pseudocount, log2)
 
 
 def _normalise(values: np.ndarray, options: Preprocessing, *, unlogged: bool, origin: str) -> None:
@@ -146,7 +133,7 @@ def _spectra(runs: Runs, options: Preprocessing, runner: Runner) -> Processed:
     )
 
     assert runs.axis is not None
-    raw, account = runs.values, [describe(runs, options)]
+    raw, notes = runs.values, [describe(runs, options)]
     if (gaps := np.isnan(raw)).any():
         raw = np.array(
             [
@@ -154,28 +141,33 @@ def _spectra(runs: Runs, options: Preprocessing, runner: Runner) -> Processed:
                 for row, gap in zip(raw, gaps, strict=True)
             ]
         )
-        account.append(f"{count(int(gaps.sum()), 'missing point')} filled from their neighbours.")
+        notes.append(note("values", "{n:#missing point} filled from neighbours.", n=gaps.sum()))
     width = options.peak_width or spectra.peak_width(raw.mean(axis=0))
     recipe = spectra.Recipe(options.steps, width)
     values = spectra.process(raw, recipe, runner)
     mean = values.mean(axis=0, where=~runs.is_qc[:, None])
     curves = np.array([runs.axis, raw[0], recipe.baseline(raw[0]), values[0], mean])
     arrays = {"spectrum": _thinned(curves)}
-    account.append(f"Windows were set for peaks {count(width, 'point')} wide at half height.")
+    notes.append(
+        note("values", "Windows were set for peaks {n:#point} wide at half height.", n=width)
+    )
     if "peaks" not in options.steps:
-        return Processed(values, np.arange(len(mean)), account, arrays)
+        return Processed(values, np.arange(len(mean)), notes, arrays, None, False)
     peaks = spectra.select_peaks(mean, width, options.signal_to_noise)
     if not len(peaks):
         raise InputError(
             f"No peak in {runs.origin} rises {options.signal_to_noise:g} times above the noise. "
             "Lower the signal-to-noise setting, or turn peak selection off."
         )
-    account.append(
-        f"{count(len(peaks), 'peak')} chosen from {count(len(mean), 'point')}, for rising "
-        f"{options.signal_to_noise:g} times above the noise of the mean spectrum."
+    template = (
+        "{peaks:#peak} chosen from {points:#point}, for rising {times:g} times above the noise of "
+        "the mean spectrum."
+    )
+    notes.append(
+        note("values", template, peaks=len(peaks), points=len(mean), times=options.signal_to_noise)
     )
     arrays["peaks"] = np.array([runs.axis[peaks], mean[peaks]])
-    return Processed(spectra.peak_heights(values, peaks, width), peaks, account, arrays)
+    return Processed(spectra.peak_heights(values, peaks, width), peaks, notes, arrays, None, False)
 
 
 def _thinned(curves: np.ndarray) -> np.ndarray:

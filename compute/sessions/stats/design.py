@@ -42,11 +42,30 @@ class Design:
     def n_sessions(self) -> int:
         return self.grid.shape[1]
 
+    @property
+    def linked(self) -> bool:
+        """Whether enough samples were repeated to fit and judge a correction on them."""
+        return bool((self.repeats > 1).sum() >= max(min(5, self.n_samples / 2), 1))
+
     def require_repeats(self) -> None:
         if self.n_sessions < 2:
             raise Unanswerable("there is only one session")
         if self.repeats.max() < 2:
             raise Unanswerable("no sample was measured in more than one session")
+
+
+def average_replicates(values: np.ndarray, profile_of_run: np.ndarray) -> np.ndarray:
+    """A profile from each one's runs, which come first. Without replicates it is a view."""
+    values = values[: len(profile_of_run)]
+    if np.array_equal(profile_of_run, np.arange(len(values))):
+        return values
+    profiles = np.empty((profile_of_run.max() + 1, values.shape[1]))
+    for row, profile in enumerate(profiles):
+        replicates = values[profile_of_run == row]
+        first = np.fmin.reduce(replicates)  # so that equal values average to exactly themselves
+        present = (~np.isnan(replicates)).sum(axis=0)
+        profile[:] = first + np.nansum(replicates - first, axis=0) / np.maximum(present, 1)
+    return profiles
 
 
 def shuffle_within(groups: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from reproscope.compute.core.kernel import kernel
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.options import Distance
+from reproscope.compute.sessions.specification import Distance
 from reproscope.compute.sessions.stats.design import batches
 from reproscope.compute.sessions.stats.uncertainty import column_means, ratio
 
@@ -38,19 +38,33 @@ def distance_matrix(profiles: np.ndarray, distance: Distance, runner: Runner) ->
     return distances
 
 
-def _per_all_features(sums: np.ndarray, profiles: np.ndarray) -> np.ndarray:
+def absolute_from(profiles: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Those rows of the matrix of Σ|x − y|."""
+    order = np.append(rows, np.setdiff1d(range(len(profiles)), rows))
+    sums = _strip(_padded(profiles[order]), slice(0, len(rows) + -len(rows) % 4))
+    return _per_all_features(sums[: len(rows), np.argsort(order)], profiles, rows)
+
+
+def _per_all_features(
+    sums: np.ndarray, profiles: np.ndarray, rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
     present = ~np.isnan(profiles)
     if present.all():
         return sums
     present = present.astype(np.float32)
-    return ratio(sums * profiles.shape[1], present @ present.T)
+    return ratio(sums * profiles.shape[1], present[rows] @ present.T)
 
 
-def _absolute(profiles: np.ndarray, runner: Runner) -> np.ndarray:
+def _padded(profiles: np.ndarray) -> np.ndarray:
     n, features = profiles.shape
     padded = np.zeros((n + -n % 4, features), np.float32)
     # Centred first, so that single precision is spent on the differences.
     np.subtract(profiles, np.fmin.reduce(profiles), out=padded[:n], casting="same_kind")
+    return padded
+
+
+def _absolute(profiles: np.ndarray, runner: Runner) -> np.ndarray:
+    n, padded = len(profiles), _padded(profiles)
     strips = runner.map(_strip, padded, batches(len(padded), _ROWS), stage="Distances")
     upper = np.triu(np.concatenate(strips)[:n, :n])
     return upper + upper.T

@@ -21,10 +21,11 @@ from reproscope.compute.core.kernel import kernel
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.sessions.stats.design import Design, Unanswerable, batches, shuffle_within
 from reproscope.compute.sessions.stats.effect import Effect
-from reproscope.compute.sessions.stats.uncertainty import margin, ratio, upper_p
+from reproscope.compute.sessions.stats.uncertainty import jackknife_interval, ratio, upper_p
 
 PAPER_PAIRS = 1000
 _SHUFFLES_PER_TASK = 250
+_MOST_PAIRS = 200_000
 _SMALLEST_P = 1e-300  # stands in where the t-test's p would round to 0
 
 
@@ -58,6 +59,31 @@ def profile_similarity(
     return replace(found, size=1 - found.size, low=1 - found.high, high=1 - found.low)
 
 
+def batch_separation(
+    distances: np.ndarray, group: np.ndarray, session: np.ndarray, *, resamples: int, seed: int
+) -> Effect:
+    """Without repeats: across/within − 1 among profiles of one group, shuffled within groups."""
+    rng = np.random.default_rng([seed, 8])
+    alike, together = np.triu(group[:, None] == group, 1), session[:, None] == session
+    sums, counts = np.zeros((2, 2, group.max() + 1))
+    for side, pairs in enumerate((alike & together, alike & ~together)):
+        sums[side] = np.bincount(group, distances.sum(axis=1, where=pairs))
+        counts[side] = np.bincount(group, pairs.sum(axis=1))
+    both = counts.all(axis=0)
+    if not sums[0, both].any():
+        raise Unanswerable("no class has samples both in one session and in different ones")
+    size = (ratio(sums[1], counts[1]) * counts[0])[both].sum() / sums[0, both].sum() - 1
+    pairs = rng.permutation(np.flatnonzero(alike & together))[:_MOST_PAIRS]
+    first, second = np.divmod(np.sort(pairs), len(group))
+    null = np.zeros(1 + resamples)
+    for batch in batches(len(null), _SHUFFLES_PER_TASK):
+        rows = shuffle_within(group, batch.stop - batch.start, rng).T.astype(np.uint32, order="C")
+        if not batch.start:
+            rows[:, 0] = range(len(group))
+        _add_pairs(distances, first, second, np.ones(len(first)), rows, null[batch])
+    return Effect(size, p=upper_p(-null[0], -null[1:]))
+
+
 def _matched_pairs(
     distances: np.ndarray, design: Design, block: np.ndarray, label: np.ndarray
 ) -> _Pairs:
@@ -89,7 +115,7 @@ def _compare(
     null = np.concatenate(runner.map(_shuffled_sums, pairs, tasks, stage=stage))
     observed = _matched_sums(pairs, np.arange(len(pairs.block))[None])[0]
     paper_p = _paper_p(pairs, np.random.default_rng(seed))
-    low, high = _interval(estimate, left_out)
+    low, high = jackknife_interval(estimate, left_out)
     return Effect(estimate, low, high, upper_p(-observed, -null), too_small, paper_p)
 
 
@@ -115,14 +141,6 @@ def _ratios(pairs: _Pairs, sample: np.ndarray) -> tuple[float, np.ndarray]:
         ratio(unmatched(sums), unmatched(weights).round(9)),
     )
     return float(ratios[0]), ratios[1:][unmatched(weights)[1:] < unmatched(weights)[0]]
-
-
-def _interval(estimate: float, left_out: np.ndarray) -> tuple[float, float]:
-    if len(left_out) < 3 or not (left_out > 0).all():
-        return np.nan, np.nan
-    freedom = len(left_out) - 1
-    factor = np.exp(margin(freedom * np.log(left_out).var(), freedom))
-    return float(estimate / factor), float(estimate * factor)
 
 
 def _shuffled_sums(pairs: _Pairs, task: tuple[int, slice]) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, percentile_filter
 from scipy.signal import find_peaks, peak_widths, savgol_filter
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.options import SpectrumStep
+from reproscope.compute.sessions.specification import SpectrumStep
 from reproscope.compute.sessions.stats.design import batches
 
 _BASELINE_WIDTHS = 2.5  # the baseline's half window, in peak widths

@@ -29,6 +29,15 @@ def margin(variance: float, freedom: int) -> float:
     return float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance))
 
 
+def jackknife_interval(estimate: float, left_out: np.ndarray) -> tuple[float, float]:
+    """Of a ratio, on the scale of its logarithm, from its values without each sample in turn."""
+    if len(left_out) < 3 or not (left_out > 0).all():
+        return np.nan, np.nan
+    freedom = len(left_out) - 1
+    factor = np.exp(margin(freedom * np.log(left_out).var(), freedom))
+    return float(estimate / factor), float(estimate * factor)
+
+
 def column_means(values: np.ndarray) -> np.ndarray:
     """Over the values there are. `np.nanmean` would copy the matrix."""
     present = ~np.isnan(values)

@@ -1,15 +1,12 @@
-"""The methods paragraph of a sessions analysis."""
+"""The methods paragraph of a sessions analysis. It describes only what the result holds."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
 
-from reproscope.compute.sessions.options import DISTANCE_NAMES
+from reproscope.compute.sessions.preparation.layout import Layout
+from reproscope.compute.sessions.specification import CORRECTION_NAMES, DISTANCE_NAMES, Sessions
+from reproscope.compute.sessions.stats.effort import Effort
 from reproscope.compute.sessions.stats.svm import COST
 from reproscope.compute.sessions.summary.verdicts import NOT_ANSWERED, Verdict
-
-if TYPE_CHECKING:
-    from reproscope.compute.sessions.findings.classes import Effort
-    from reproscope.compute.sessions.preparation.layout import Layout
-    from reproscope.compute.sessions.specification import Sessions
 
 PAPER = (
     "Hauskrecht and Pelikan (Inter-session reproducibility measures for high-throughput data "
@@ -19,22 +16,27 @@ PAPER = (
 
 def methods(
     settings: Sessions,
-    preprocessing: str,
+    preparation: Sequence[str],
     layout: Layout,
     effort: Effort,
     tests: dict[int, Verdict],
+    tables: Collection[str],
 ) -> str:
     ran = {test for test, verdict in tests.items() if verdict.answer != NOT_ANSWERED}
-    tested = settings.resamples > 0
+    tested, distance = settings.resamples > 0, DISTANCE_NAMES[settings.distance]
     sentences = [
-        f"Reproducibility across sessions was assessed in ReproScope with the tests of {PAPER}.",
-        f"Preprocessing: {preprocessing[0].lower()}{preprocessing[1:]}",
+        "Reproducibility across sessions was assessed in ReproScope"
+        + f" with the tests of {PAPER}" * bool(ran)
+        + ".",
+        *preparation,
         "Baselines were estimated with SNIP, as implemented in pybaselines."
-        * ("baseline" in preprocessing),
+        * ("spectrum" in tables and "baseline" in settings.preprocessing.steps),
+        f"The values were corrected by {CORRECTION_NAMES[settings.correct]}, without use of the "
+        "classes." * (settings.correct != "none"),
         "Technical replicates were averaged within sessions."
         * (len(layout.profile_of_run) > len(layout.design.sample)),
         "Inter-session noise (Test 1) and profile similarity (Test 2) were measured on all pairs "
-        f"of profiles, by the {DISTANCE_NAMES[settings.distance]}." * bool(ran & {1, 2}),
+        f"of profiles, by the {distance}." * bool(ran & {1, 2}),
         f"Their one-sided p-values are from {settings.resamples:,} permutations, of sessions "
         "within samples and of samples within sessions, and their 95% intervals from a jackknife "
         "over samples." * (tested and bool(ran & {1, 2})),
@@ -51,7 +53,22 @@ def methods(
         "samples." * (tested and 4 in ran),
         "Tests 3 and 4 were not completed." * (len(tests) < 4),
         "Drift was tested in each feature by two-way analysis of variance (sample and session), "
-        "with Benjamini-Hochberg correction." * bool(ran),
+        "with Benjamini-Hochberg correction." * ("drift" in tables),
+        "Reliability is the two-way, absolute-agreement intraclass correlation of single "
+        "measurements, ICC(A,1), from the same model." * ("reliability" in tables),
+        "Each feature's variance was divided between class and batch by two-way analysis of "
+        "variance (ω²), with Benjamini-Hochberg correction." * ("variance" in tables),
+        f"Batches were compared by the {distance}, with {settings.resamples:,} permutations within "
+        "classes." * (tested and "batches" in tables),
+        "Corrections were fitted to some samples and judged on the others, by "
+        + (
+            "a sample's distance to itself across sessions over that to others in its session"
+            if layout.design.linked
+            else "the distance between batches over that within one"
+        )
+        + ", with a jackknife interval over samples."
+        if "corrections" in tables
+        else "",
         f"The random seed was {settings.seed}.",
     ]
     return " ".join(filter(None, sentences))

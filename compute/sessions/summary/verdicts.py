@@ -18,7 +18,7 @@ NOT_ANSWERED, ESTIMATE, TOO_SMALL = "Not answered", "Estimate only", "Too few to
 UNCLEAR, NO_SIGN, LITTLE, NO_MODEL = "Unclear", "No sign of it", "Little if any", "No useful model"
 # Effects too large to call absent, for as long as the data allow them.
 LARGE_DISTANCE, LARGE_LOSS, LARGE_FISHER_LOSS = 0.05, 0.1, 0.15
-_NEAR_CHANCE = 0.6
+NEAR_CHANCE = 0.6
 _RECOGNISED = (  # by the share of the way from chance to always being one's own nearest match
     (0.75, "Yes"),
     (0.2, "Partly"),
@@ -157,7 +157,7 @@ def pattern(
         answer = ESTIMATE
     elif effect.too_small and effect.p > LEVEL:
         answer = TOO_SMALL
-    elif max(accuracies) < _NEAR_CHANCE and (effect.p > LEVEL or p_values[0] > LEVEL):
+    elif max(accuracies) < NEAR_CHANCE and (effect.p > LEVEL or p_values[0] > LEVEL):
         answer = NO_MODEL
     elif effect.p <= LEVEL:
         answer = "Yes" if weaker else "No, it looks stronger"
@@ -176,7 +176,7 @@ def pattern(
 
 def transfer(loss: Effect, ideal: float, mixed: float) -> Verdict:
     answer = judge(loss, LARGE_LOSS)
-    if answer not in _NO_CLAIM and max(ideal, mixed) < _NEAR_CHANCE:
+    if answer not in _NO_CLAIM and max(ideal, mixed) < NEAR_CHANCE:
         answer = NO_MODEL
     elif loss.p <= LEVEL and loss.high < 0:
         answer = "No, it gains"

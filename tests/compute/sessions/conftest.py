@@ -44,8 +44,10 @@ def prepare(files):
     def prepare(matrix, sheet=None, workers=2, **settings):
         matrices = matrix if isinstance(matrix, dict) else {"matrix.csv": matrix}
         specification = Sessions(
-            matrices=[source(name, content, "matrix") for name, content in matrices.items()],
-            samples=None if sheet is None else source("sheet.csv", sheet, "sample sheet"),
+            dataset={
+                "matrices": [source(name, content, "matrix") for name, content in matrices.items()],
+                "sheet": None if sheet is None else source("sheet.csv", sheet, "sample sheet"),
+            },
             **{"mixes": 99, "splits": 3, "resamples": 99} | settings,
         )
         return specification, files.context(workers)

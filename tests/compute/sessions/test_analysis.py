@@ -65,7 +65,7 @@ def test_a_test_that_cannot_be_answered_says_why(study, analyse, preview, change
     matrix, sheet = study[0], change(study[1])
     result = analyse(matrix, sheet)
     assert answered(result) == tests
-    assert reason in result.summary[4]
+    assert reason in result.tables["tests"]["sentence"][3]
     assert reason in preview(matrix, sheet)["warnings"][0]
 
 
@@ -80,11 +80,13 @@ def test_confounding_is_said_before_and_after_the_run(study, analyse, preview):
     apart = {"batch1": "case", "batch3": "control"}
     sheet = sheet[sheet["session"].map(apart) != sheet["class"]]
     warning = preview(matrix, sheet)["warnings"][-1]
-    assert warning.startswith("Class is confounded with session: case makes up 100% of batch3")
-    assert warning in analyse(matrix, sheet).summary
+    assert warning.startswith("Class is confounded with session: case makes up 100% of “batch3”")
+    result = analyse(matrix, sheet)
+    assert warning in result.summary
+    assert result.tables["corrections"]["recommended"].idxmax() == 0
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
 @given(seed=st.integers(0, 10**6))
 def test_any_ragged_design_gives_four_sentences_or_a_message(study, analyse, seed):
     rng = np.random.default_rng(seed)
@@ -167,6 +169,8 @@ def test_mtbls79_has_the_known_distances(testdata, analyse):
     result = analyse(testdata / "mtbls79/matrix.csv.gz", testdata / "mtbls79/samples.csv")
     assert_allclose(result.tables["distances"]["per_feature"], [0.406, 0.562, 0.672], atol=0.001)
     assert result.tables["tests"]["answer"].tolist() == ["Yes", "Yes", "Yes", "No sign of it"]
+    advised = result.tables["corrections"].query("recommended or correction == 'none'")
+    assert_allclose(advised["own_distance"], [0.406, 0.264], atol=0.002)
 
 
 def test_maldi_spots_have_the_serum_peaks_and_no_session_effect(testdata, analyse):

@@ -127,7 +127,7 @@ def test_false_alarms_are_rare_where_the_papers_t_test_raises_many(runner):
 def test_recognition_counts_nearest_profiles_in_other_sessions():
     values = np.array([[0.0], [1], [10], [19], [20], [18]])  # the second sample is lost both ways
     design = Design(np.repeat(range(3), 2), np.tile(range(2), 3), np.zeros(3, int))
-    assert recognition(cityblock(values), design) == pytest.approx((3 / 6, 1 / 3))
+    assert recognition(cityblock(values), design).mean(axis=1) == pytest.approx((3 / 6, 1 / 3))
 
 
 def test_drift_is_the_f_test_of_sessions_after_samples(runner):

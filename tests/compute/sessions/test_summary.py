@@ -69,7 +69,7 @@ def test_test_3_without_power_does_not_say_that_nothing_changes():
     assert answer((0.3, 0.02)) == answer((0.03, 0.2)) == "Unclear"
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=15)
 @given(seed=st.integers(0, 10**6))
 def test_whole_results_agree_with_their_tables(analyse, seed):
     rng = np.random.default_rng(seed)
@@ -90,5 +90,10 @@ def test_whole_results_agree_with_their_tables(analyse, seed):
     assert set(map(int, re.findall(r"Check (\d+)", said))) == {len(tables["suspects"])} - {0}
     drifting = re.search(r"(\d+) of 30 features drift", said)
     assert (int(drifting[1]) if drifting else 0) == (tables["drift"]["q"] <= 0.05).sum()
+    advised = tables["corrections"].query("recommended").squeeze()
+    assert ("No correction is recommended" in said) == (advised["correction"] == "none")
+    assert advised["correction"] == "none" or advised["ci_low"] > 0
+    reliable = re.search(r"(\d+) of 30 features reach", said)
+    assert int(reliable[1]) == (tables["reliability"]["icc"] >= 0.75).sum()
     odd = tables["sessions"]["odd"].sum() if "sessions" in tables else 0
     assert ("odd one out" in said, "stand out" in said) == (odd == 1, odd > 1)

@@ -17,7 +17,7 @@ from reproscope.components.core.blocks import (
     Table,
     Text,
 )
-from reproscope.components.sessions.parts import by_column, by_row, numbers
+from reproscope.components.sessions.sections.parts import by_column, by_row, numbers
 
 _MOST_LABELLED = 60
 _MOST_CLASSES = 12

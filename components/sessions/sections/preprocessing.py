@@ -5,17 +5,23 @@ from typing import Any
 import numpy as np
 
 from reproscope.components.core import theme
-from reproscope.components.core.blocks import Block, Figure, Text, View
-from reproscope.components.sessions.parts import line, marker, points, segments
+from reproscope.components.core.blocks import Block, Figure, Text
+from reproscope.components.sessions.sections.parts import line, marker, points, segments
 from reproscope.data.result import Result
 from reproscope.data.wording import shorten
 
 _MOST_RUNS = 1500
 
 
-def before_and_after(result: Result, _: View) -> list[Block]:
+def before_and_after(result: Result) -> list[Block]:
+    if not {"spectrum", "quantiles_after"} & result.arrays.keys():
+        return []
     figures = _spectra(result) if "spectrum" in result.arrays else _levels(result)
-    return [Text(" ".join(result.facts["preprocessing"])), *figures]
+    return [
+        Text("Preprocessing", "heading"),
+        Text(" ".join(result.facts["preprocessing"])),
+        *figures,
+    ]
 
 
 def _spectra(result: Result) -> list[Block]:

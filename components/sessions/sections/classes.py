@@ -14,22 +14,24 @@ from reproscope.components.core.blocks import (
     Stat,
     Stats,
     Table,
-    Text,
     View,
 )
-from reproscope.components.sessions.parts import (
+from reproscope.components.sessions.sections.parts import (
     brief,
     by_column,
     by_row,
+    intervals,
     line,
     marker,
     p_value,
     points,
     segments,
+    upright,
     with_short_names,
 )
 from reproscope.compute.sessions.summary.verdicts import percent
 from reproscope.data.result import Result
+from reproscope.data.wording import listing
 
 _MOST_MARKS = 3000
 _NAMED_FEATURES = 30
@@ -44,19 +46,21 @@ def patterns(result: Result, view: View, row: pd.Series) -> list[Block]:
     fisher, accuracy = result.tables["pattern_tests"].itertuples()
     stats = [
         Stat(
-            "Fisher score when mixed",
+            "Mixed Fisher score",
             f"{fisher.mixed_sessions:.3g}",
-            f"Against {fisher.single_sessions:.3g} in single sessions{_with(fisher.p)}",
+            f"Against {fisher.single_sessions:.3g} unmixed{_with(fisher.p)}",
         ),
         Stat(
-            "Balanced accuracy when mixed",
+            "Mixed accuracy",
             percent(accuracy.mixed_sessions),
-            f"Against {percent(accuracy.single_sessions)} in single sessions{_with(accuracy.p)}",
+            f"Against {percent(accuracy.single_sessions)} unmixed{_with(accuracy.p)}",
         ),
-        Stat("Permutation p, for both", p_value(row["p"]), "The verdict rests on this"),
+        Stat("p, for both", p_value(row["p"]), "The verdict rests on this"),
     ]
     every = {_EVERY_SESSION: "All"} if len(names) <= _MOST_SESSIONS_AT_ONCE else {}
-    shown = Choice.of(view, "session", "Session in the figure above", every | {n: n for n in names})
+    shown = Choice.of(
+        view, "session", "Session in the figure of features", every | {n: n for n in names}
+    )
     mixes = (
         "Grey is the spread over random mixes, where each sample comes from any of its sessions."
     )
@@ -70,12 +74,12 @@ def patterns(result: Result, view: View, row: pd.Series) -> list[Block]:
     )
     table, session = with_short_names(table, "session")
     return [
-        Text(f"The classes are “{'” and “'.join(result.facts['contrast'])}”.", "note"),
         Stats(stats),
         Figure(
             "test3-average",
             "Average Fisher score (the paper's Figure 4)",
-            f"{mixes} A session to the right of it separates the classes better on its own.",
+            f"{mixes} A session to the right of it separates {listing(result.facts['contrast'])} "
+            "better on its own. “The paper” is Hauskrecht and Pelikan's (2008).",
             averages,
         ),
         Figure(
@@ -181,21 +185,21 @@ def models(result: Result, _: View, row: pd.Series) -> list[Block]:
     interval = f"95% interval {100 * row['ci_low']:z.1f} to {100 * row['ci_high']:z.1f}"
     stats = [
         Stat(
-            "Loss in a new session",
+            "Loss",
             f"{100 * row['effect']:z.1f} points",
             "" if np.isnan(row["ci_low"]) else interval,
         ),
         Stat(
-            "Trained on other sessions",
+            "Trained elsewhere",
             percent(table["mixed_balanced_accuracy"].mean()),
-            "Balanced accuracy; the paper's “mixed”",
+            "The paper's “mixed”",
         ),
         Stat(
-            "Trained on the same session",
+            "Trained there",
             percent(table["ideal_balanced_accuracy"].mean()),
-            "Balanced accuracy; the paper's “ideal”",
+            "The paper's “ideal”",
         ),
-        Stat("Permutation p", p_value(row["p"]), "A verdict needs this and the interval"),
+        Stat("Permutation p", p_value(row["p"]), ""),
     ]
     return [
         Stats(stats),
@@ -211,7 +215,11 @@ def models(result: Result, _: View, row: pd.Series) -> list[Block]:
             "Accuracy lost by training elsewhere",
             "Ideal minus mixed, with a 95% interval over samples. Right of zero, a model from "
             "other sessions does worse.",
-            _losses(table),
+            intervals(
+                table["target"].tolist(),
+                *(100 * table[key] for key in ("loss", "ci_low", "ci_high")),
+                "Percentage points",
+            ),
         ),
         Table(
             "generalisation",
@@ -235,11 +243,6 @@ def models(result: Result, _: View, row: pd.Series) -> list[Block]:
     ]
 
 
-def _upright(x: float) -> dict[str, Any]:
-    style = {"color": theme.CHANCE, "dash": "dot", "width": 1.5}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
-
-
 def _arms(table: pd.DataFrame) -> dict[str, Any]:
     rows = np.arange(len(table))
     mixed, ideal = table["mixed_balanced_accuracy"], table["ideal_balanced_accuracy"]
@@ -253,20 +256,4 @@ def _arms(table: pd.DataFrame) -> dict[str, Any]:
     ]
     span = [min(mixed.min(), ideal.min(), 0.5) - 0.04, 1.03]
     x = theme.axis("Balanced accuracy", tickformat=".0%", range=span)
-    return by_row(traces, table["target"].tolist(), 44, xaxis=x, shapes=[_upright(0.5)])
-
-
-def _losses(table: pd.DataFrame) -> dict[str, Any]:
-    rows = np.arange(len(table))
-    ends = 100 * segments(table["ci_low"], table["ci_high"])
-    hover = "%{y}: %{x:.1f} points<extra></extra>"
-    look = {"color": theme.OBSERVED, "size": 10}
-    traces = [
-        line(ends, segments(rows, rows), "", theme.OBSERVED, 2, hoverinfo="skip"),
-        points(100 * table["loss"], rows, "", look, hovertemplate=hover),
-    ]
-    reach = np.concatenate([ends, 100 * table["loss"], [-1, 1]])
-    span = [1.1 * np.nanmin(reach).item(), 1.1 * np.nanmax(reach).item()]
-    x = theme.axis("Percentage points", range=span)
-    names = table["target"].tolist()
-    return by_row(traces, names, 44, xaxis=x, shapes=[_upright(0)], showlegend=False)
+    return by_row(traces, table["target"].tolist(), 44, xaxis=x, shapes=[upright(0.5)])

@@ -8,8 +8,8 @@ import pandas as pd
 
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import Block, Choice, Figure, Stat, Stats, View
-from reproscope.components.sessions.parts import line, numbers, p_value, points
-from reproscope.compute.sessions.options import DISTANCE_NAMES
+from reproscope.components.sessions.sections.parts import line, numbers, p_value, points
+from reproscope.compute.sessions.specification import DISTANCE_NAMES
 from reproscope.compute.sessions.summary.verdicts import percent
 from reproscope.data.result import Result
 
@@ -30,14 +30,14 @@ _NOISE = _Test(
     1,
     "same_session",
     "Two samples, one session",
-    "Extra distance across sessions",
+    "Extra distance",
     "Where sessions add noise, grey lies to the right of blue.",
 )
 _SIMILARITY = _Test(
     2,
     "same_sample",
     "One sample, two sessions",
-    "Closer to itself than to others by",
+    "Closer to itself by",
     "Where samples stay recognisable, blue lies well to the left of grey.",
 )
 
@@ -51,13 +51,13 @@ def compare(result: Result, view: View, row: pd.Series) -> list[Block]:
         Stat(
             "Mean distance",
             _short(means[test.kind]),
-            f"{test.name}; against {_short(means['neither'])} for {_APART.lower()}",
+            f"Against {_short(means['neither'])} for grey",
         ),
-        Stat("Permutation p", p_value(row["p"]), "A verdict needs this and the interval"),
+        Stat("Permutation p", p_value(row["p"]), ""),
         Stat(
-            "The paper's t-test p",
+            "The paper's p",
             p_value(row["paper_p"]),
-            "For comparison: it counts 1,000 pairs as independent, and raises false alarms",
+            "Raises false alarms",
         ),
     ]
     whole = Figure(
@@ -96,6 +96,7 @@ def _distributions(result: Result, test: _Test, means: pd.Series) -> dict[str, A
     title = DISTANCE_NAMES[result.facts["distance"]]
     return theme.figure(
         bars,
+        height=280,
         barmode="overlay",
         bargap=0,
         shapes=lines,
@@ -121,7 +122,7 @@ def _by_feature(result: Result, view: View, test: _Test) -> list[Block]:
             for start in range(0, len(axis), most)
         }
     offered = {"all": "All, thinned" if ranges else "All"} | ranges
-    choice = Choice.of(view, f"range{test.number}", "Range of the feature plot above", offered)
+    choice = Choice.of(view, f"range{test.number}", "Range of the plot of features", offered)
     choices = [choice] if ranges else []
     table = table if choice.value == "all" else table[int(choice.value) :][:most]
     if (step := -(-len(table) // most)) > 1:

@@ -1,0 +1,51 @@
+"""Puts a result's sentences in order, the most important first."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from reproscope.compute.sessions.preparation.layout import Layout
+from reproscope.compute.sessions.specification import CORRECTION_NAMES
+from reproscope.compute.sessions.summary import corrections
+from reproscope.compute.sessions.summary.features import WITHOUT_REPEATS
+from reproscope.compute.sessions.summary.verdicts import NOT_ANSWERED, Verdict, headline
+from reproscope.data.wording import count
+
+_PROVISO = " The doubtful measurements may sway this."
+
+
+def summary(
+    layout: Layout,
+    tests: dict[int, Verdict],
+    checks: Mapping[str, str],
+    tables: Mapping[str, pd.DataFrame],
+    applied: str,
+) -> list[str]:
+    def said(*names: str) -> list[str]:
+        return [checks[name] for name in names if name in checks]
+
+    doubtful = len(tables.get("suspects", ()))
+    verdicts = [verdict for _, verdict in sorted(tests.items())]
+    confounding = [str(layout.confounded)] if layout.confounded else []
+    if "batches" in checks:
+        first, *rest = [
+            *said("batches", "corrections"),
+            *confounding,
+            *said("variance", "transfer", "qc"),
+            *(verdict.sentence for verdict in verdicts if verdict.answer != NOT_ANSWERED),
+            WITHOUT_REPEATS,
+        ]
+    else:
+        first = headline(tests, len(layout.samples), len(layout.sessions))
+        first += f" Check {count(doubtful, 'measurement')} first." * bool(doubtful)
+        rest = [
+            *(said("swaps") if doubtful else []),
+            *(advice + _PROVISO * bool(doubtful) for advice in said("corrections")),
+            *(verdict.sentence for verdict in verdicts),
+            *confounding,
+            *([] if doubtful else said("swaps")),
+            *said("odd", "reliability", "drift", "qc"),
+        ]
+    if applied != "none":
+        first = f"After {CORRECTION_NAMES[applied]}: {first[0].lower()}{first[1:]}"
+    return list(filter(None, [first, corrections.caution(applied), *rest]))
