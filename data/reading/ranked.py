@@ -1,5 +1,6 @@
 """A table of results, or bare names in order, as a RankedList."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -93,7 +94,9 @@ def _group_names(table: Table, body: Body) -> list[str]:
     """A cluster's number is no name without the word cluster."""
     parts = [
         [
-            f"{table.columns[c]} {cell}".strip() if cell.isdecimal() or not cell else cell
+            f"{table.columns[c]} {cell.removesuffix('.0')}".strip()
+            if re.fullmatch(r"[\d.]*", cell)
+            else cell
             for cell in body.kept[c]
         ]
         for c in table.groups

@@ -22,7 +22,7 @@ from reproscope.data.reading.layout.table import Table
 from reproscope.data.reading.layout.templates import first_match, matches, pattern_of
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
-from reproscope.data.spelling import label_key
+from reproscope.data.spelling import MISSING_NUMBERS, label_key
 from reproscope.data.wording import listing, shorten
 
 Holding = Literal["sample", "feature", "score"]  # what each column of numbers is
@@ -168,7 +168,9 @@ def _numeric_ids(table: Table, columns: list[int]) -> set[int]:
     found = set()
     for column in {*columns[:3], *columns[-2:]}:
         title, cells = table.header[column], table.cells(column)
-        codes = [cell.removesuffix(".0") for cell in cells if cell != "NA"]
+        codes = [
+            re.sub(r"\.0$|\s", "", cell) for cell in cells if cell.lower() not in MISSING_NUMBERS
+        ]
         if (
             len(codes) < 6
             or not all(map(str.isdecimal, codes))

@@ -130,17 +130,18 @@ def _from_first_wide_row(rows: list[Row]) -> list[Row]:
         # R leaves the row names' column out of the header.
         lone_name = filled == 2 and row.length == 1 and " " not in row.cells[0]
         sparse = row.filled > 1 and _has_numbers(row, length)
-        if row.filled > filled / 2 or lone_name or sparse or _heads_numbers(row, lower, length):
+        if row.filled > filled / 2 or lone_name or sparse or _heads_numbers(row, lower[:20]):
             return plain[index:]
     return plain
 
 
-def _heads_numbers(row: Row, below: list[Row], length: int) -> bool:
+def _heads_numbers(row: Row, below: list[Row]) -> bool:
     """HTSeq names its columns of counts, and leaves those of ids and attributes unnamed."""
-    if row.cells[0] or len(row.cells) != length or length > 1000:
+    width = len(row.cells)
+    if row.cells[0] or width != max(len(other.cells) for other in below) or width > 1000:
         return False
     named = np.array(list(map(bool, row.cells)))
-    return bool((named == _numeric(_types(below[:20], length)))[1:].all())
+    return bool((named == _numeric(_types(below, width)))[1:].all())
 
 
 def _has_numbers(row: Row, length: int) -> bool:
@@ -173,6 +174,8 @@ def _header_over_numbers(body: list[Row], types: np.ndarray, numeric: np.ndarray
     for row, below, kinds in zip(body, body[1:] + body[-1:], types, strict=True):
         words, figures = ((kinds[numeric] == kind).sum() for kind in (TEXT, NUMBER))
         worded = (words and words >= figures) or (row.length == 1 and kinds[0] == TEXT)
+        if candidates and figures and row.cells[0]:  # a row of data with a spoilt cell
+            worded = False
         # Below a row of names, only a first cell such as "gene" makes a header of numbers.
         numbered = _heads_identifiers(row) or (
             not candidates and (_is_series(row, below, kinds) or _is_titled(body))

@@ -6,6 +6,7 @@ from functools import cache
 
 _TOKENS = re.compile(r"\[#\] ?|\{\}|[*#]|[^\W_]+|[\W_]")
 _WILD = {"{}": "(.+?)", "*": ".*", "#": r"\d+"}
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")  # MaxLFQ is also written Max LFQ and max_lfq
 _NUMBERED = r"(?:X?[\[.]\d+[\].][ .]?)?"  # R writes "[1] " as "X.1.."
 _BREAK = r"[\s._:()\[\]]+"  # beside a sample's name, which keeps any + or - of its own
 
@@ -27,7 +28,11 @@ def _alternative(template: str) -> str:
                 text += _BREAK if wild else r"[\W_]*"
             elif broken:
                 text += re.escape(template[0])  # as in ^HEADER
-            text, last, broken = text + _WILD.get(token, token), token, False
+            text, last, broken = (
+                text + (_WILD.get(token) or _HUMP.sub(r"[\\W_]?", token)),
+                token,
+                False,
+            )
         else:
             broken = True
     return text + (r"[\W_]*" if broken else "")
