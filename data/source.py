@@ -36,11 +36,7 @@ class ReadOptions(Frozen):
     )
     tool: str | None = option(None, "Tool whose layout it has")
     measure: str | None = option(None, "Measure to take")
-    shape: Literal["wide", "long"] | None = option(
-        None,
-        "Shape of the table",
-        labels={"wide": "Wide: a row for each feature", "long": "Long: a row for each value"},
-    )
+    shape: Literal["wide", "long"] | None = option(None, "Wide, or long with a row for each value")
     group_columns: tuple[str, ...] | None = option(None, "Columns that name the sample or list")
     id_column: str | None = option(None, "Column of identifiers")
     annotation_columns: tuple[str, ...] | None = option(None, "Also take as annotation")

@@ -170,6 +170,8 @@ def _ask(form: Form, upload: Upload, preview: dict[str, Any]) -> None:
             choices = list(option.choices) or offered.get(name, [])
             if name in corrected:
                 hint = f"{name}: set by you"
+            elif name == "group_columns" and taken:
+                hint = f"{name}: guessed {listing(taken)}"
             elif option.many:
                 hint = f"{name}: * stands for any text"
             else:

@@ -8,6 +8,8 @@ from dash import html
 from reproscope.components.web.widgets import aria
 from reproscope.data.wording import count
 
+_LOOKS = {"value": "score", "sample name": "identifier", "list name": "identifier"}
+
 
 def corner(preview: dict[str, Any], label: str) -> html.Div:
     """The first rows, under a band that says what each column was taken as."""
@@ -17,12 +19,18 @@ def corner(preview: dict[str, Any], label: str) -> html.Div:
     for role, width in runs:
         together = width == roles.count(role) and tally[role] > 1 and role != "empty"
         title = count(tally[role], role) if together else role.capitalize()
-        band.append(html.Th(title, colSpan=width, className=role))
+        band.append(html.Th(title, colSpan=width, className=_LOOKS.get(role, role)))
     names = [
-        html.Th(name, className=role) for name, role in zip(preview["columns"], roles, strict=True)
+        html.Th(name, className=_LOOKS.get(role, role))
+        for name, role in zip(preview["columns"], roles, strict=True)
     ]
     rows = [
-        html.Tr([html.Td(cell, className=role) for cell, role in zip(row, roles, strict=True)])
+        html.Tr(
+            [
+                html.Td(cell, className=_LOOKS.get(role, role))
+                for cell, role in zip(row, roles, strict=True)
+            ]
+        )
         for row in preview["rows"]
     ]
     head = html.Thead([html.Tr(band, className="band"), html.Tr(names)])

@@ -28,10 +28,10 @@ def read(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Content
 
 def read_text(path: Path) -> str:
     """In whichever encoding it was saved."""
-    from reproscope.data.reading.formats.text import file_lines
+    from reproscope.data.reading.formats.text import file_text
 
     with path.open("rb") as file:
-        return "".join(file_lines(file, path.name)())
+        return "".join(file_text(file, path.name)())
 
 
 def describe(content: Content) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 Its names may be numbers, or absent. What tells them from the values is that the table is square.
 """
 
-import io
 import re
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -15,7 +14,7 @@ from reproscope.data.errors import InputError
 from reproscope.data.notes import Note
 from reproscope.data.numbers import NUMBER, TEXT, BadCell, NumberParser, cell_types
 from reproscope.data.reading import limits
-from reproscope.data.reading.formats.text import lines_grid
+from reproscope.data.reading.formats.text import pieces_grid
 from reproscope.data.reading.grid import Report, Row
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import name_key
@@ -82,7 +81,7 @@ def _table_lines(text: str, report: Report) -> list[list[str]]:
     if separator == "comma" and all(re.search(r"\d,\d+ +-?\d+,\d", line) for line in last):
         separator = "space"  # and decimal commas
     options = ReadOptions.model_validate({"separator": separator})
-    grid = lines_grid(lambda: io.StringIO(text, newline=None), report, options)
+    grid = pieces_grid(lambda: iter([re.sub(r"\r\n?", "\n", text)]), report, options)
     rows = [row for row in grid.rows() if not all(map(_RULE.fullmatch, filter(None, row.cells)))]
     for _ in range(2):  # from the top, then from the bottom
         rows = list(dropwhile(_is_remark, rows))[::-1]

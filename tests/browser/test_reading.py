@@ -3,6 +3,8 @@
 import openpyxl
 from playwright.sync_api import expect
 
+from tests.data.test_tools import WIDE, long, text, wide
+
 COUNTS = """Counts of run 3
 id\tsymbol\tLength\tTotal\tctrl_1\t<b>ko</b>_1
 ENSG00000141510\tTP53\t2579\t7\t1.046\t523
@@ -69,7 +71,7 @@ def test_checking_and_correcting_files(visitor, tmp_path):
     expect(line).to_have_value("2")
 
     visitor.open("/library").get_by_role("link", name="supplement.xlsx").click()
-    visitor.choose("Worksheet", "Tests")
+    visitor.choose("Worksheet, or R object", "Tests")
     expect(column("score")).to_have_text(["t"])
     visitor.choose("Rank by", "signed -log10 p")
     expect(reading).to_contain_text("Ranked by signed -log10 p")
@@ -85,3 +87,40 @@ def test_checking_and_correcting_files(visitor, tmp_path):
     visitor.click("Delete for good")
     expect(entries.filter(has_text="run 3.txt")).to_be_visible()
     expect(entries.filter(has_text="Table S2")).to_have_count(0)
+
+
+def test_changing_what_is_guessed_of_a_tool_and_of_a_long_table(visitor, tmp_path):
+    (tmp_path / "combined_protein.tsv").write_text(text(wide(WIDE["FragPipe"][0])))
+    rows = long("g=gene ~ s=sample ~ c=group ~ v=TPM ~ n=reads", by_sample=True)
+    (tmp_path / "tidy.tsv").write_text(text(rows))
+    (tmp_path / "classes.cls").write_text("4 2 1\n# tumour normal\n1 1 0 0\n")
+    page = visitor.open("/library")
+    with page.expect_file_chooser() as chooser:
+        page.locator(".drop").click()
+    chooser.value.set_files(list(tmp_path.iterdir()))
+    reading = page.locator("#reading")
+    expect(page.locator(".listing li", has_text="tidy.tsv")).to_contain_text("2 samples")
+    expect(page.locator(".listing li", has_text="classes.cls")).to_contain_text("GenePattern")
+
+    def column(role):
+        return reading.locator(".corner").first.locator(f"thead tr:not(.band) .{role}")
+
+    page.get_by_role("link", name="combined_protein.tsv").click()
+    expect(column("sample")).to_have_text(["a MaxLFQ Intensity", "b MaxLFQ Intensity"])
+    visitor.choose("Measure to take", "Unique Spectral Count")
+    expect(column("sample")).to_have_text(["a Unique Spectral Count", "b Unique Spectral Count"])
+    visitor.choose("Tool whose layout it has", "none")
+    expect(reading).to_contain_text("12 samples")
+
+    visitor.open("/library").get_by_role("link", name="tidy.tsv").click()
+    expect(column("identifier")).to_have_text(["gene", "sample"])
+    visitor.choose("Measure to take", "reads")
+    expect(column("score")).to_have_text(["reads"])
+    add_tag(visitor, "Columns that name the sample or list", "group")
+    expect(column("identifier")).to_have_text(["gene", "group"])
+    visitor.choose("Wide, or long with a row for each value", "wide")
+    expect(reading).to_contain_text("16 features")
+
+    visitor.open("/library").get_by_role("link", name="classes.cls").click()
+    visitor.choose("Made for which program", "GSEA")
+    expect(reading).to_contain_text("1 is tumour")

@@ -327,7 +327,7 @@ def test_gaps_and_repeats_in_a_long_table(load, monkeypatch):
     ],
 )  # fmt: skip
 def test_other_tables_with_repeats_are_not_long(load, file):
-    assert "shape" not in load(file).preview["guessed"]
+    assert load(file).preview["guessed"]["shape"] == "wide"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Delimited text as a grid."""
 
 import csv
+import io
 import os
 import re
 from collections import Counter
@@ -18,7 +19,7 @@ from reproscope.data.reading import limits
 from reproscope.data.reading.grid import COMMENT_MARKS, Block, Grid, Report
 from reproscope.data.source import ReadOptions
 
-Lines = Callable[[], Iterator[str]]  # starts again from the top at each call
+Text = Callable[[], Iterator[str]]  # pieces of whole lines, from the top at each call
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": "\0"}
 _BLOCK_CHARACTERS = 2**20
 _QUOTED = re.compile(r'"[^"]*"')
@@ -26,20 +27,22 @@ _SPACED_DECIMALS = re.compile(r"[^\s,]+(?: +(?:NA|-?\d+(?:,\d+)?(?:[eE][-+]?\d+)
 
 
 def text_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid:
-    grid = lines_grid(file_lines(file, report.name), report, options)
+    grid = pieces_grid(file_text(file, report.name), report, options)
     _count_ahead(file, "\n", limits.MAX_ROWS, "lines", report.name)
     mark = _SEPARATORS[report.guessed["separator"]]
     _count_ahead(file, mark, limits.MAX_CELLS, "cells", report.name)
     return grid
 
 
-def lines_grid(lines: Lines, report: Report, options: ReadOptions) -> Grid:
-    separator = report.guessed["separator"] = options.separator or _guess_separator(lines())
-    return Grid(report, lambda: _blocks(lines(), _SEPARATORS[separator], report.name))
+def pieces_grid(text: Text, report: Report, options: ReadOptions) -> Grid:
+    separator = report.guessed["separator"] = options.separator or _guess_separator(
+        chain.from_iterable(map(_lines, text()))
+    )
+    return Grid(report, lambda: _blocks(text(), _SEPARATORS[separator], report.name))
 
 
-def file_lines(file: IO[bytes], name: str) -> Lines:
-    return partial(_lines, file, _encoding(file, name), name)
+def file_text(file: IO[bytes], name: str) -> Text:
+    return partial(_pieces, file, _encoding(file, name), name)
 
 
 def _count_ahead(file: IO[bytes], mark: str, limit: int, what: str, name: str) -> None:
@@ -82,17 +85,24 @@ def _not_text(name: str) -> InputError:
     )
 
 
-def _lines(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
+def _pieces(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
     os.lseek(file.fileno(), 0, os.SEEK_SET)
     with open(file.fileno(), buffering=2**18, encoding=encoding, closefd=False) as stream:
         try:
-            while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
-                limits.check(len(line), limits.MAX_LINE_CHARACTERS, "characters on a line", name)
-                if "\0" in line:
+            while start := stream.read(_BLOCK_CHARACTERS):
+                end = stream.readline(limits.MAX_LINE_CHARACTERS)
+                longest = len(start) - start.rfind("\n") + len(end)
+                limits.check(longest, limits.MAX_LINE_CHARACTERS, "characters on a line", name)
+                if "\0" in (piece := start + end):
                     raise _not_text(name)
-                yield line.removeprefix("\ufeff")
+                yield piece.removeprefix("\ufeff").replace("\n\ufeff", "\n")
         except UnicodeError:
             raise _not_text(name) from None
+
+
+def _lines(piece: str) -> io.StringIO:
+    """Unlike splitlines, this breaks at line feeds alone."""
+    return io.StringIO(piece, newline="\n")
 
 
 def _guess_separator(lines: Iterator[str]) -> str:
@@ -125,50 +135,50 @@ def _guess_separator(lines: Iterator[str]) -> str:
     return max(merit, key=merit.__getitem__, default="space" if steady == len(sample) else "none")
 
 
-def _blocks(lines: Iterator[str], separator: str, name: str) -> Iterator[Block]:
-    first = 1
-    while True:
-        chunk, size = [], 0
-        for line in lines:
-            chunk.append(line)
-            size += len(line)
-            if size > _BLOCK_CHARACTERS:
-                break
-        if not chunk:
-            return
-        block, used = _split(chunk, first, separator), len(chunk)
-        if block is None:
-            block, used = _parse(chunk, lines, first, separator, name)
+def _blocks(pieces: Iterator[str], separator: str, name: str) -> Iterator[Block]:
+    first, left = 1, ""
+    while piece := left or next(pieces, ""):
+        if block := _split(piece, first, separator):
+            used, left = len(block.lines), ""
+        else:
+            block, used, left = _parse(piece, pieces, first, separator, name)
         limits.check(np.diff(block.offsets).max(), limits.MAX_COLUMNS, "columns", name)
         first += used
         limits.check(first, limits.MAX_ROWS, "lines", name)
         yield block
 
 
-def _split(chunk: list[str], first: int, separator: str) -> Block | None:
+def _split(piece: str, first: int, separator: str) -> Block | None:
     """The fast way, for lines whose quotation marks, if any, only wrap whole plain cells."""
-    lines = pc.ascii_rtrim(pa.array(chunk, pa.string()), "\n")
+    lines = pc.split_pattern(pa.array([piece.removesuffix("\n")], pa.string()), "\n").values
     if separator == " ":
         rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
     else:
         rows = pc.split_pattern(lines, separator)
     cells = rows.values
-    if quotes := sum(line.count('"') for line in chunk if '"' in line):
+    if quotes := piece.count('"') if '"' in piece else 0:
         quoted = cells.filter(pc.starts_with(cells, '"'))
         closed = pc.match_substring_regex(quoted, '^"[^"]*"$')
         if closed.false_count or quotes != 2 * len(quoted):
             return None
         cells = pc.ascii_trim(cells, '"')
-    return Block(np.arange(first, first + len(chunk)), rows.offsets.to_numpy(), cells)
+    return Block(np.arange(first, first + len(lines)), rows.offsets.to_numpy(), cells)
 
 
 def _parse(
-    chunk: list[str], rest: Iterator[str], first: int, separator: str, name: str
-) -> tuple[Block, int]:
-    """The general way. It reads on past the chunk to finish a quoted cell."""
+    piece: str, rest: Iterator[str], first: int, separator: str, name: str
+) -> tuple[Block, int, str]:
+    """The general way. It reads on to finish a quoted cell, and gives back the text left over."""
+    chunk, later = list(_lines(piece)), _lines("")
+
+    def following() -> Iterator[str]:
+        nonlocal later
+        for text in rest:
+            yield from iter((later := _lines(text)).readline, "")
+
     csv.field_size_limit(limits.MAX_QUOTED_CHARACTERS)
     # The empty line at the end makes a quotation that is never closed span lines.
-    source = chain(chunk, rest, ["\n"])
+    source = chain(chunk, following(), ["\n"])
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     starts: list[int] = []
     rows: list[list[str]] = []
@@ -181,7 +191,7 @@ def _parse(
             raise _unpaired(name, first + done)
         starts.append(first + done)
         rows.append(row or [""])
-    return Block.of(starts, rows), reader.line_num
+    return Block.of(starts, rows), reader.line_num, later.read()
 
 
 def _swallows_rows(row: list[str], before: list[list[str]], separator: str) -> bool:

@@ -23,7 +23,15 @@ _MOST_NUMBERS = 12  # columns; more are samples side by side
 def find_groups(table: Table, options: ReadOptions) -> Table:
     """If the table is long, with the columns that name each row's feature and its sample."""
     report, tool = table.report, table.tool
-    if options.shape == "wide" or not table.head or table.declared:
+    if not table.head or table.declared:
+        return table
+    if (
+        options.shape
+        or (tool and tool.groups)
+        or (len(table.header) > 2 and 0 < table.numeric.sum() <= _MOST_NUMBERS)
+    ):
+        report.guessed["shape"] = "wide"
+    if options.shape == "wide":
         return table
     if options.group_columns:
         groups = [
