@@ -1,5 +1,7 @@
 """Sends an analysis's tasks to a Dask cluster. Data travel through Dask: no disk is shared."""
 
+import hashlib
+import pickle
 import pkgutil
 import time
 from collections import deque
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from reproscope.compute.core.runner import Progress, Runner
@@ -18,6 +21,7 @@ from reproscope.data.versions import current_versions, spelled
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 600  # time for a batch system to start one
 _CHECK_SECONDS = 2
+_LARGE_BYTES = 2**20
 
 
 @contextmanager
@@ -62,6 +66,7 @@ class ClusterRunner(Runner):
     def __init__(self, client: Any, progress: Progress | None) -> None:
         super().__init__(progress)
         self._client = client
+        self._sent: dict[bytes, Any] = {}  # futures, by the hash of their bytes
         self._versions = spelled(current_versions())
         self.workers = self._wait_for_threads()
         self._check_installation()
@@ -70,8 +75,7 @@ class ClusterRunner(Runner):
     def _outputs[Shared, Item, Output](
         self, task: Callable[[Shared, Item], Output], shared: Shared, items: Sequence[Item]
     ) -> Iterator[Output]:
-        # Unlike scattered data, a task's result is made again if its worker dies.
-        held = self._client.submit(_Sealed((self._versions, task, shared)).open, pure=False)
+        held = self._send((self._versions, task, shared))
         sealed = [_Sealed(item) for item in items]
         futures = deque(self._client.map(_run, sealed, [held] * len(items), pure=False))
         while futures:
@@ -84,6 +88,25 @@ class ClusterRunner(Runner):
             if error:
                 self._check_installation()  # a worker may have joined since
             yield futures.popleft().result()
+
+    def _send(self, value: object) -> Any:
+        """A large array that the last round had too is not sent again."""
+        large: list[memoryview] = []
+
+        def is_small(buffer: pickle.PickleBuffer) -> bool:
+            if not (small := buffer.raw().nbytes < _LARGE_BYTES):
+                large.append(buffer.raw())
+            return small
+
+        rest = pickle.dumps(value, protocol=5, buffer_callback=is_small)
+        keys = [hashlib.sha256(buffer).digest() for buffer in large]
+        # Unlike scattered data, a task's result is made again if its worker dies.
+        self._sent = {
+            key: self._sent.get(key)
+            or self._client.submit(_Sealed(np.frombuffer(buffer, np.uint8)).open, pure=False)
+            for key, buffer in zip(keys, large, strict=True)
+        }
+        return self._client.submit(_unpickled, rest, *(self._sent[key] for key in keys), pure=False)
 
     def _check_installation(self) -> None:
         """By a function of Python's own, which a machine without ReproScope can still run."""
@@ -122,6 +145,10 @@ class _Sealed:
 
     def open(self) -> Any:
         return self._value
+
+
+def _unpickled(rest: bytes, *buffers: Any) -> Any:
+    return pickle.loads(rest, buffers=buffers)
 
 
 @cache

@@ -19,7 +19,7 @@ if Path(__file__).with_name("data").is_symlink() or not Path(__file__).with_name
     __path__.insert(0, str(Path(__file__).parents[1]))
 
 if TYPE_CHECKING:
-    from reproscope._agreement import agreement, kappa, lambda_, tables
+    from reproscope._agreement import agreement, kappa, lambda_, lambda_and_kappa, tables
     from reproscope._modules import modules
     from reproscope._rankings import r2ks, rankings
     from reproscope._result import Analysis
@@ -34,6 +34,7 @@ __all__ = [
     "agreement",
     "kappa",
     "lambda_",
+    "lambda_and_kappa",
     "modules",
     "r2ks",
     "rankings",
@@ -47,6 +48,7 @@ _HOMES = {
     "InputError": "data.errors",
     "kappa": "_agreement",
     "lambda_": "_agreement",
+    "lambda_and_kappa": "_agreement",
     "r2ks": "_rankings",
     "tables": "_agreement",
 }

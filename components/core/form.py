@@ -15,6 +15,7 @@ from reproscope.components.core.blocks import Block, Text
 from reproscope.data.errors import InputError, explain
 from reproscope.data.options import options_of
 from reproscope.data.source import Kind, Source
+from reproscope.data.spelling import label_key
 from reproscope.data.wording import worksheet_name
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ class Form:
         clearable: bool = True,
     ) -> str | None:
         value = self._answers.get(name, default)
-        value = value if value is None or value in options else default
+        value = value if value is None else next(iter(_among(options, [value])), default)
         return self._ask("select", name, label, value, hint, options, clearable=clearable)
 
     def guess(
@@ -130,7 +131,9 @@ class Form:
     ) -> str | None:
         """What the analysis can guess for itself: None while it is left to, and "" once emptied."""
         shown = self.select(name, label, options, guessed, hint)
-        return (shown or "") if self.answered(name) and self._answers[name] == shown else None
+        answer = self._answers.get(name)
+        is_chosen = self.answered(name) and (answer is None or _among(options, [answer]))
+        return (shown or "") if is_chosen else None
 
     def answered(self, name: str) -> bool:
         return name in self._answers
@@ -144,7 +147,7 @@ class Form:
     def multiselect(
         self, name: str, label: str, options: Options, default: Sequence[str] = (), hint: str = ""
     ) -> list[str]:
-        values = [value for value in self._answers.get(name, default) or [] if value in options]
+        values = _among(options, self._answers.get(name, default) or [])
         return self._ask("multiselect", name, label, values, hint, options)
 
     def tags(
@@ -253,6 +256,15 @@ class Form:
                 if worksheet not in taken:
                     options[f"{upload.id}#{worksheet}"] = worksheet_name(upload.name, worksheet)
         return options
+
+
+def _among(options: Options, answers: Sequence[Any]) -> list[str]:
+    """As the options spell them, since a command takes a name in any letter case."""
+    if all(answer in options for answer in answers):
+        return list(answers)
+    spelled = {label_key(option): option for option in options}
+    found = (a if a in options else spelled.get(label_key(str(a))) for a in answers)
+    return [option for option in found if option is not None]
 
 
 def option_answers(record: BaseModel) -> Answers:

@@ -6,12 +6,15 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+FIREFOX = os.environ.get("FIREFOX")
 PATIENCE_MS = 120_000  # the first analysis waits for the kernels to compile
 expect.set_options(timeout=PATIENCE_MS)
 
 
 def launch(playwright):
-    """The machine's Chromium if it has one, and otherwise Playwright's."""
+    """The machine's Chromium if it has one, and otherwise Playwright's; or see tests/firefox."""
+    if FIREFOX:
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
     return playwright.chromium.launch(
         executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
         args=["--disable-gpu", "--disable-quic", "--disable-sync"],
@@ -23,7 +26,7 @@ class Visitor:
         self.url, self.problems = url, []
         self.context = browser.new_context(
             **{"viewport": {"width": 1366, "height": 768}} | settings,
-            permissions=["clipboard-read", "clipboard-write"],
+            permissions=[] if FIREFOX else ["clipboard-read", "clipboard-write"],
         )
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.context.new_page()

@@ -60,6 +60,16 @@ def test_items_arrive_as_they_are_and_errors_come_back(cluster):
             runner.map(operator.truediv, 1, [1, 0], stage="")
 
 
+def test_a_large_array_is_sent_again_only_if_it_has_changed(cluster):
+    array, sent = np.zeros(10**6), []
+    with open_runner(cluster.address) as runner:
+        for value in 1, 1, 2:
+            array[0] = value
+            assert runner.map(operator.getitem, array, [0], stage="") == [value]
+            sent += [future.key for future in runner._sent.values()]
+    assert sent[0] == sent[1] != sent[2]
+
+
 def test_other_versions_are_refused(cluster, monkeypatch):
     monkeypatch.setattr(clustering, "current_versions", lambda: {"reproscope": "0.0"})
     with pytest.raises(InputError, match="same release"), open_runner(cluster.address):
