@@ -1,7 +1,7 @@
 """Verdicts on real controls: `python -m benchmarks.modules_error_rates [COHORT.csv …]`.
 
-Each further cohort, a matrix on a log scale, is halved at random, and its reference half is
-clustered. Random sets and broken modules are the negative controls, intact modules the positive.
+Each further cohort, a matrix, is halved at random, and its reference half is clustered.
+Random sets and broken modules are the negative controls, intact modules the positive.
 """
 
 import sys
@@ -18,10 +18,11 @@ from reproscope.compute.core.runner import Runner
 from reproscope.compute.modules.scores import Scorer
 from reproscope.compute.modules.stats.standardise import standardise
 from reproscope.compute.modules.verdicts import VERDICTS
+from reproscope.data.scale import detect_scale, to_log2
 
-GENES, CLUSTERS, PERMUTATIONS, REPEATS = 2500, 15, 400, 8
+GENES, CLUSTERS, PERMUTATIONS, REPEATS = 2500, 15, 400, 6
 Case = tuple[np.ndarray, np.ndarray, list[np.ndarray]]  # reference, test, modules
-rng = np.random.default_rng(1)
+rng = np.random.default_rng(3)
 
 
 def breast() -> Case:
@@ -34,7 +35,9 @@ def breast() -> Case:
 
 
 def halves(path: Path) -> Case:
-    values = pd.read_csv(path, index_col=0).to_numpy()
+    values = pd.read_csv(path, index_col=0).dropna().to_numpy(float, copy=True)
+    if detect_scale(values).needs_log:
+        to_log2(values)
     varied = values[np.argsort(-values.var(axis=1))[:GENES]]
     reference, test = np.array_split(rng.permutation(varied, axis=1), 2, axis=1)
     labels = fcluster(linkage(standardise(reference), "ward"), CLUSTERS, "maxclust")
@@ -77,14 +80,18 @@ def controls(reference: np.ndarray, test: np.ndarray, modules: list) -> Iterator
 
 
 def rows(cases: dict[str, Case]) -> Iterator[list[object]]:
-    for data, case in cases.items():
-        for control, table in controls(*case):
+    found = {data: dict(controls(*case)) for data, case in cases.items()}
+    found["all together"] = {
+        control: pd.concat(each[control] for each in found.values()) for control in found["breast"]
+    }
+    for data, tables in found.items():
+        for control, table in tables.items():
             shares = [table["p"] <= 0.05, table["z_summary"] > 2]
             shares += [table["verdict"] == verdict for verdict in VERDICTS]
             yield [data, control, len(table), *(f"{share.mean():.1%}" for share in shares)]
 
 
 if __name__ == "__main__":
-    cohorts = {Path(path).name.split(".")[0]: halves(Path(path)) for path in sys.argv[1:]}
+    cohorts = {"/".join(Path(path).parts[-2:]): halves(Path(path)) for path in sys.argv[1:]}
     header = ["data", "control", "modules", "p ≤ 0.05", "Zsummary > 2", *VERDICTS]
     print_table(header, rows({"breast": breast()} | cohorts))

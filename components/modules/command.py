@@ -133,7 +133,7 @@ def _labels(inputs: Inputs, given: Any, reference: DatasetSource) -> Iterable[An
     """(gene, label), if that is what a Python caller gave."""
     import pandas as pd
 
-    from reproscope.data.content import Matrix, load_as
+    from reproscope.data.dataset import load_dataset
 
     if isinstance(given, Mapping):
         return None if any(map(pd.api.types.is_list_like, given.values())) else given.items()
@@ -141,7 +141,7 @@ def _labels(inputs: Inputs, given: Any, reference: DatasetSource) -> Iterable[An
         return given.items()
     if not pd.api.types.is_list_like(given) or getattr(given, "ndim", 1) != 1:
         return None
-    genes = load_as(Matrix, reference.matrices[0], inputs.load).features
+    genes = load_dataset(reference, inputs.load).features
     if len(given) != len(genes):
         raise InputError(
             f"There are {count(len(given), 'module label')} for the reference's "

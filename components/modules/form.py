@@ -94,12 +94,12 @@ def _dataset(form: Form, key: str, parts: bool = True) -> DatasetSource | None:
 def _split(form: Form, source: DatasetSource) -> list[DatasetSource]:
     """The reference's part, then the tests'."""
     dataset = dataset_of(source, form.load)
-    sheet = dataset.sheet
+    sheet = dataset.facts
     columns = [column for column in sheet if 1 < sheet[column].nunique() <= len(sheet) / 2]
     if not columns:
         raise InputError("Add a sample sheet to the reference, with a column that has the groups.")
     column = form.select("split", "Split by", columns, columns[0], clearable=False) or columns[0]
-    values = sorted(set(dataset.categories(column)[0]) - {""})
+    values = dataset.levels(column)
     if (first := form.select("found in", "The modules were found in", values)) is None:
         return [source]
     others = [value for value in values if value != first]

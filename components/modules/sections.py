@@ -84,6 +84,14 @@ class _Shown:
         return dict(list(self.table.iloc[rows].groupby("test", sort=False)))
 
     @cached_property
+    def rows(self) -> dict[str, dict[str, int]]:
+        """By test and module."""
+        return {
+            test: dict(zip(own["module"].tolist(), own.index, strict=True))
+            for test, own in self.ranked.items()
+        }
+
+    @cached_property
     def starts(self) -> tuple[np.ndarray, np.ndarray]:
         """Where each row's genes begin in the arrays, and where its picture does."""
         sizes = np.bincount(self.result.arrays["row"], minlength=len(self.table))
@@ -141,10 +149,8 @@ class _Shown:
 
     def module(self, view: View) -> list[Block]:
         test = pick(view, "test", self.tests)
-        own = self.ranked[test]
-        module = pick(view, "module", dict(zip(own["module"], own["name"], strict=True)))
-        n = own.index[own["module"] == module][0]
-        row, (genes, pictures) = own.loc[n], self.starts
+        n = self.rows[test][pick(view, "module", self.rows[test])]
+        row, (genes, pictures) = self.table.iloc[n], self.starts
         blocks: list[Block] = [Text(f"{row['name']} in {test}", "heading"), Text(of_module(row))]
         members = self.members(slice(genes[n], genes[n + 1]))
         if members.empty:

@@ -132,7 +132,7 @@ def _modules(specification: Modules, load: Load, notes: list[Note]) -> Iterator[
     own: list[str] = []
     if source := specification.modules:
         sets = load_as(GeneSets, source, load)
-        notes += (note("layout", "{text}", file=source.name, text=str(n)) for n in sets.notes)
+        notes += (each.about(source.name) for each in sets.notes)
         for name, members in zip(sets.names, sets.members, strict=True):
             if label_key(name) in _UNASSIGNED:
                 template = "“{name}” marks {n:#unassigned gene}, and is no module."

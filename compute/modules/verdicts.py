@@ -31,9 +31,10 @@ def verdicts(table: pd.DataFrame, samples: int) -> np.ndarray:
     above, below = table["q"] <= LEVEL, upper < worthwhile
     faded = table["kept"] < table["kept"][above].median() / 2
     usual_share = table["random_mean_cor"] / table["random_reference_cor"]
-    lost = upper < table["reference_cor"] * usual_share / 2
+    lost = found < table["reference_cor"] * usual_share / 2
     excess_at_home = table["reference_cor"] - table["random_reference_cor"]
     loose = excess_at_home + _ONE_SIDED * table["random_reference_sd"] < MARGIN
+    # Of the sets that do not beat random genes, only one that had something to lose has lost it.
     tight = (table["reference_p"] <= LEVEL) & (excess_at_home >= 2 * MARGIN)
     return np.select(
         [
