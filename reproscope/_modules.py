@@ -22,10 +22,11 @@ def modules(reference: Any, test: Any = None, *, modules: Any, **options: Any) -
         modules: Each gene's label, as a Series or dict by gene, or a list in the reference's row
             order; or a dict of gene lists; a file; or "hallmark", "reactome", "wikipathways" or
             "go_bp". Grey and 0 are no module.
-        samples: A sample sheet. Like `where`, `donor`, `scale` and `cells`, it is one value for
-            all matrices, or a list with one for each.
-        where: Only the samples with "column=value".
+        samples: A sample sheet. Like the next five, it is one value for all matrices, or a list
+            with one for each.
+        where: Only these samples, as in {"batch": [1, 2]} or "batch=1".
         donor: The column that says who gave each sample.
+        cell_type: The column that single cells are summed by.
         scale: "auto", "logged", "unlogged" or "counts".
         cells: "auto", "sum" or "keep", for single cells.
         split: The sheet's column that makes `reference` several data sets.

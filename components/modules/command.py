@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from reproscope.components.core.command import add_options, comma_separated
-from reproscope.components.core.inputs import Inputs, for_each
-from reproscope.compute.modules.specification import Modules
-from reproscope.data.dataset_source import DatasetSource, Roles, parse_where
+from reproscope.components.core.dataset_arguments import DatasetArguments, listed
+from reproscope.components.core.inputs import Inputs
+from reproscope.compute.modules.specification import MAX_TESTS, ROLES, Modules
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.errors import InputError
 from reproscope.data.gene_sets import COLLECTIONS
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import count, listing
 
 SPECIFICATION = Modules
+_DATASETS = DatasetArguments(ROLES, 1 + MAX_TESTS)
 
 
 def declare(command: argparse.ArgumentParser) -> None:
@@ -31,15 +33,11 @@ def declare(command: argparse.ArgumentParser) -> None:
     add("--found-in", metavar="VALUE", help="the part of the split that is the reference")
     add("--mapping", type=Path, metavar="FILE", help="a table from your identifiers to genes")
     add_options(command, Modules)
-    each = command.add_argument_group("given once for all matrices, or once for each in turn")
-    for name, shape, purpose in (
-        ("samples", "SHEET", 'sample sheet; "" for none'),
-        ("where", "COLUMN=VALUE", 'only these samples; "" for all'),
-        ("donor", "COLUMN", 'who gave each sample; "" for none'),
-        ("scale", "auto|logged|unlogged|counts", "what the values are"),
-        ("cells", "auto|sum|keep", "whether single cells are summed to pseudobulk"),
-    ):
-        each.add_argument(f"--{name}", action="append", metavar=shape, help=purpose)
+    _DATASETS.declare(command)
+
+
+def as_keywords(given: dict[str, Any]) -> dict[str, Any]:
+    return _DATASETS.as_keywords(given, 1 + len(given.get("test", ())))
 
 
 def specify(
@@ -48,23 +46,14 @@ def specify(
     test: Any = None,
     *,
     modules: Any,
-    samples: Any = None,
-    where: Any = None,
-    donor: Any = None,
-    scale: Any = "auto",
-    cells: Any = "auto",
     split: str | None = None,
     found_in: Any = None,
     mapping: Any = None,
     **options: Any,
 ) -> Modules:
-    tests = [] if test is None else list(test) if isinstance(test, list | tuple) else [test]
-    names = ["reference", *(f"test {n + 1}" if tests[1:] else "test" for n in range(len(tests)))]
-    given = {"samples": samples, "where": where, "donor": donor, "scale": scale, "cells": cells}
-    each = [for_each(value, len(names), name) for name, value in given.items()]
-    sources = [
-        _dataset(inputs, *own) for own in zip(names, [reference, *tests], *each, strict=True)
-    ]
+    tests = listed(test)
+    named = {f"test {n}" if tests[1:] else "test": each for n, each in enumerate(tests, 1)}
+    sources = _DATASETS.sources(inputs, {"reference": reference} | named, options)
     if split or found_in is not None or not tests:
         if tests or not split:
             raise InputError(
@@ -78,27 +67,6 @@ def specify(
         mapping=inputs.optional(mapping, "mapping table", "mapping"),
         **_modules(inputs, modules, sources[0]),
         **options,
-    )
-
-
-def _dataset(
-    inputs: Inputs,
-    name: str,
-    matrix: Any,
-    sheet: Any,
-    where: Any,
-    donor: Any,
-    scale: Any,
-    cells: Any,
-) -> DatasetSource:
-    sheet = None if isinstance(sheet, str) and not sheet else sheet
-    return DatasetSource(
-        matrices=(inputs.source(matrix, "matrix", name),),
-        sheet=inputs.optional(sheet, "sample sheet", f"{name} samples"),
-        where=(parse_where(where),) if where else (),
-        roles=Roles(donor=donor),
-        scale=scale,
-        cells=cells,
     )
 
 

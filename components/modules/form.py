@@ -14,7 +14,7 @@ from reproscope.components.core.dataset_form import (
 )
 from reproscope.components.core.form import Answers, Form
 from reproscope.compute.modules.inputs import dataset_of
-from reproscope.compute.modules.specification import MAX_TESTS, Modules
+from reproscope.compute.modules.specification import MAX_TESTS, ROLES, Modules
 from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.errors import InputError
 from reproscope.data.gene_sets import COLLECTIONS
@@ -88,7 +88,8 @@ def _dataset(form: Form, key: str, parts: bool = True) -> DatasetSource | None:
     with form.fold("Part, donors and scale" if parts else "Donors and scale"):
         source = ask_part(form, key, source) if parts else source
         dataset = dataset_of(source, form.load)
-        return ask_scale(form, key, ask_roles(form, key, source, dataset, ["donor"]), dataset)
+        roles = [role for role in ROLES if role != "cell_type" or dataset.cells is not None]
+        return ask_scale(form, key, ask_roles(form, key, source, dataset, roles), dataset)
 
 
 def _split(form: Form, source: DatasetSource) -> list[DatasetSource]:

@@ -9,7 +9,7 @@ import pandas as pd
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
 from reproscope.compute.modules import summary
-from reproscope.compute.modules.inputs import Comparison, Prepared, prepare
+from reproscope.compute.modules.inputs import DatasetPair, Prepared, prepare
 from reproscope.compute.modules.scores import Scorer
 from reproscope.compute.modules.specification import Modules
 from reproscope.compute.modules.stats.membership import drawn, hubs, membership, picture
@@ -92,7 +92,7 @@ def _at_most(genes: np.ndarray, largest: int) -> np.ndarray:
     return np.random.default_rng(0).choice(genes, largest, replace=False)
 
 
-def _table(comparisons: list[Comparison], scores: list[pd.DataFrame]) -> pd.DataFrame:
+def _table(comparisons: list[DatasetPair], scores: list[pd.DataFrame]) -> pd.DataFrame:
     parts = []
     for each, found in zip(comparisons, scores, strict=True):
         found = found.set_axis(list(each.members)).assign(
@@ -103,7 +103,7 @@ def _table(comparisons: list[Comparison], scores: list[pd.DataFrame]) -> pd.Data
 
 
 def _members(
-    comparisons: list[Comparison], scorers: list[Scorer], scored: list[list[np.ndarray]]
+    comparisons: list[DatasetPair], scorers: list[Scorer], scored: list[list[np.ndarray]]
 ) -> tuple[list[str], dict[str, np.ndarray]]:
     """All modules' genes end to end, each module's by falling membership in the reference.
 

@@ -10,11 +10,11 @@ import pandas as pd
 from reproscope.compute.agreement.pathways import bundled
 from reproscope.compute.core.shared_samples import shared_samples
 from reproscope.compute.core.specification import Context
-from reproscope.compute.modules.specification import Modules
+from reproscope.compute.modules.specification import ROLES, Modules
 from reproscope.compute.modules.stats.standardise import standardise
 from reproscope.data.content import GeneSets, Load, load_as, optional_sheet
 from reproscope.data.dataset import Dataset, load_dataset
-from reproscope.data.dataset_source import DatasetSource, Role
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.errors import InputError
 from reproscope.data.identifiers import Alignment, align
 from reproscope.data.notes import Note, note, sentences
@@ -23,7 +23,6 @@ from reproscope.data.wording import count, listing
 
 FEWEST_SAMPLES = 6
 _ADVISED_SAMPLES = 15
-_ROLES: list[Role] = ["donor"]
 _POOLS_OF_CELLS = 60
 _MOST_PAIRS = 100_000_000  # of genes within modules, over all tests: 400 MB
 _UNASSIGNED = MISSING_LABELS | {"grey", "gray", "megrey", "0", "m0", "me0", "-1", "unassigned"}
@@ -38,7 +37,7 @@ class Module:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison:
+class DatasetPair:
     """The reference and one test, on the genes that are usable in both."""
 
     name: str
@@ -52,12 +51,12 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    comparisons: list[Comparison]
+    comparisons: list[DatasetPair]
     notes: list[Note]
 
 
 def dataset_of(source: DatasetSource, load: Load) -> Dataset:
-    return load_dataset(source, load, _ROLES, replicates=_POOLS_OF_CELLS)
+    return load_dataset(source, load, ROLES, replicates=_POOLS_OF_CELLS)
 
 
 def preview(specification: Modules, context: Context) -> dict[str, Any]:
@@ -157,7 +156,7 @@ def _compare(
     modules: list[Module],
     specification: Modules,
     notes: list[Note],
-) -> Comparison:
+) -> DatasetPair:
     if len(alignment.shared) < specification.smallest:
         raise alignment.mismatch()
     notes += alignment.notes
@@ -178,7 +177,7 @@ def _compare(
         notes.append(note("samples", template, file=name, caution=True, names=shared))
     donors = datasets[1].labels("donor")
     people = test.shape[1] if donors is None else len({*donors} - {""}) + np.sum(donors == "")
-    return Comparison(
+    return DatasetPair(
         name=name,
         genes=genes[usable].tolist(),
         reference=reference,

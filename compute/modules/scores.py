@@ -23,7 +23,7 @@ _YARDSTICKS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class ModuleScores:
     modules: pd.DataFrame
     yardsticks: pd.DataFrame  # genes, z_summary: a few random sets, scored as if they were modules
 
@@ -63,7 +63,7 @@ class Scorer:
 
     def scores(
         self, samples: int, permutations: int, seed: int, runner: Runner, stage: str = ""
-    ) -> Scores:
+    ) -> ModuleScores:
         nulls = permute(
             *self._data, self._networks, self._network, permutations, seed, runner, stage
         )
@@ -74,7 +74,7 @@ class Scorer:
         yardsticks = table[["z_summary"]].assign(genes=self._networks.sizes)[self._count :]
         estimates = self.estimates()
         table = estimates.join([table[: self._count], _against_random_sets(estimates, nulls)])
-        return Scores(table.assign(verdict=verdicts(table, samples)), yardsticks)
+        return ModuleScores(table.assign(verdict=verdicts(table, samples)), yardsticks)
 
 
 def _against_random_sets(estimates: pd.DataFrame, nulls: Nulls) -> pd.DataFrame:

@@ -5,13 +5,14 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from reproscope.compute.core.specification import Specification
-from reproscope.data.dataset_source import DatasetSource
+from reproscope.data.dataset_source import DatasetSource, Role
 from reproscope.data.gene_sets import Collection
 from reproscope.data.options import option
 from reproscope.data.source import Source
 from reproscope.data.wording import listing
 
 MAX_TESTS = 12
+ROLES: list[Role] = ["donor", "cell_type"]
 
 
 class Modules(Specification):

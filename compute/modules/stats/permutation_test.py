@@ -15,7 +15,7 @@ from reproscope.compute.modules.stats.correlations import Correlations
 from reproscope.compute.modules.stats.preservation import (
     NETWORKS,
     STATISTICS,
-    Networks,
+    ModuleNetworks,
     mean_correlations,
     nested,
     statistics,
@@ -38,7 +38,7 @@ class Nulls:
 class _Shared:
     reference: Correlations
     test: Correlations
-    modules: Networks
+    modules: ModuleNetworks
     network: str
     seed: int
 
@@ -46,7 +46,7 @@ class _Shared:
 def permute(
     reference: Correlations,
     test: Correlations,
-    modules: Networks,
+    modules: ModuleNetworks,
     network: str,
     permutations: int,
     seed: int,

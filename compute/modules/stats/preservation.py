@@ -33,7 +33,7 @@ _CONSTANT = 1e-11  # of the sum of squares: a spread that is rounding alone
 _FAST = {"reassoc", "contract"}
 
 
-class Networks(NamedTuple):
+class ModuleNetworks(NamedTuple):
     """Several modules' networks in one data set, laid end to end for the kernels."""
 
     sizes: np.ndarray
@@ -45,10 +45,10 @@ class Networks(NamedTuple):
     kme: np.ndarray
 
 
-def networks_of(data: Correlations, modules: Sequence[np.ndarray], network: str) -> Networks:
+def networks_of(data: Correlations, modules: Sequence[np.ndarray], network: str) -> ModuleNetworks:
     kind = NETWORKS.index(network)
     each = [nested(data.pairs(genes), np.array([len(genes)]), kind, _EXACT) for genes in modules]
-    joined = Networks(*map(np.concatenate, zip(*each, strict=True)))
+    joined = ModuleNetworks(*map(np.concatenate, zip(*each, strict=True)))
     pairs = np.array([len(one.pairs) for one in each])
     return joined._replace(
         first_pair=pairs.cumsum() - pairs, first_gene=joined.sizes.cumsum() - joined.sizes
@@ -67,7 +67,7 @@ def median_rank(observed: np.ndarray) -> np.ndarray:
 
 
 @kernel(fastmath=_FAST, error_model="numpy")
-def nested(pairs: np.ndarray, sizes: np.ndarray, kind: int, tolerance: float) -> Networks:
+def nested(pairs: np.ndarray, sizes: np.ndarray, kind: int, tolerance: float) -> ModuleNetworks:
     """The networks of the first `size` genes, for each of the rising `sizes`, in one pass."""
     first_gene = sizes.cumsum() - sizes
     sums = np.empty((len(sizes), 3))
@@ -93,11 +93,11 @@ def nested(pairs: np.ndarray, sizes: np.ndarray, kind: int, tolerance: float) ->
         for i in range(size):
             kim[first_gene[n] + i] = degrees[i]
             kme[first_gene[n] + i] = vector[i] * np.sqrt(eigenvalue)
-    return Networks(sizes, pairs, np.zeros_like(sizes), first_gene, sums, kim, kme)
+    return ModuleNetworks(sizes, pairs, np.zeros_like(sizes), first_gene, sums, kim, kme)
 
 
 @kernel(fastmath=_FAST, error_model="numpy")
-def statistics(reference: Networks, test: Networks, partners: np.ndarray) -> np.ndarray:
+def statistics(reference: ModuleNetworks, test: ModuleNetworks, partners: np.ndarray) -> np.ndarray:
     """Modules × STATISTICS. Module n of the reference meets `partners[n]` of the test."""
     found = np.empty((len(partners), 7))
     for n, t in enumerate(partners):

@@ -1,0 +1,85 @@
+"""A command's or a function's arguments about each of its datasets: sheet, part, roles and scale.
+
+A command takes `--donor` for all of them and `--donor-b` for the second. A function takes one value
+for all, or a list with one for each.
+"""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+from typing import Any
+
+from reproscope.components.core.command import add_options
+from reproscope.components.core.inputs import Inputs, for_each
+from reproscope.data.dataset_source import DatasetSource, Role, Roles, parse_where
+from reproscope.data.errors import InputError
+from reproscope.data.options import options_of, take
+
+
+class DatasetArguments:
+    def __init__(self, roles: Sequence[Role], most: int) -> None:
+        self._roles, self._letters = roles, ascii_lowercase[:most]
+        self._names = ["samples", "where", *roles, *options_of(DatasetSource)]
+
+    def declare(self, command: argparse.ArgumentParser) -> None:
+        about = "For one alone, end the name in -a for the first, -b for the second, and so on."
+        group = command.add_argument_group("for every matrix", about)
+        for suffix in ("", *(f"-{letter}" for letter in self._letters)):
+            for name, action, shape, about in (
+                ("samples", "store", "S", "Sample sheet"),
+                ("where", "append", "COLUMN=VALUE", "Use only these samples; may be repeated"),
+            ):
+                about = argparse.SUPPRESS if suffix else about
+                group.add_argument(f"--{name}{suffix}", action=action, metavar=shape, help=about)
+            add_options(group, Roles, *self._roles, suffix=suffix, hidden=bool(suffix))
+            add_options(group, DatasetSource, suffix=suffix, hidden=bool(suffix))
+
+    def as_keywords(self, given: dict[str, Any], matrices: int) -> dict[str, Any]:
+        """--samples-a and --samples-b become samples=[…, …]."""
+        for name in self._names:
+            common = given.pop(name, None)
+            own = {letter: given.pop(f"{name}_{letter}", None) for letter in self._letters}
+            for letter in self._letters[matrices:]:
+                if own[letter] is not None:
+                    option = f"--{name}-{letter}".replace("_", "-")
+                    raise InputError(f"{option} is given, but there is no matrix {letter.upper()}.")
+            values = [own.get(letter) for letter in ascii_lowercase[:matrices]]
+            if name == "where":
+                values = [[*(common or ()), *(value or ())] for value in values]
+            given[name] = [common if value is None else value for value in values]
+        return given
+
+    def sources(
+        self, inputs: Inputs, matrices: Mapping[str, Any], options: dict[str, Any]
+    ) -> list[DatasetSource]:
+        """Takes its own out of `options`. The keys of `matrices` name tables in memory."""
+        if all(isinstance(part, str) for part in listed(options.get("where"))):
+            options["where"] = [options.get("where")]  # several conditions, for every matrix
+        each = {key: for_each(options.pop(key, None), len(matrices), key) for key in self._names}
+        sources = []
+        for n, (name, matrix) in enumerate(matrices.items()):
+            own = {key: values[n] for key, values in each.items() if values[n] is not None}
+            sheet = own.pop("samples", None)
+            sources.append(
+                DatasetSource(
+                    matrices=tuple(inputs.source(part, "matrix", name) for part in listed(matrix)),
+                    sheet=inputs.optional(
+                        own.pop("samples", None), "sample sheet", f"{name} sheet"
+                    ),
+                    where=column_values(own.pop("where", ())),
+                    roles=Roles(**take(own, Roles)),
+                    **own,
+                )
+            )
+        return sources
+
+
+def listed(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def column_values(given: Any) -> tuple[tuple[str, str], ...]:
+    """From {"batch": [1, 2]}, or from texts such as "batch=1"."""
+    if isinstance(given, Mapping):
+        return tuple((str(key), str(value)) for key in given for value in listed(given[key]))
+    return tuple(map(parse_where, listed(given)))
