@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_seconds, print_table
 from reproscope.compute.agreement.analysis import warm_up
-from reproscope.compute.agreement.options import Effort
+from reproscope.compute.agreement.options import DrawCounts
 from reproscope.compute.agreement.stats import preservation
 from reproscope.compute.agreement.stats.bootstrap import sample_intervals
 from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, standardise
 from reproscope.compute.agreement.stats.permutation_test import permutation_test
 from reproscope.compute.agreement.stats.scan import Scan
 from reproscope.compute.agreement.tables import estimate
@@ -29,14 +29,14 @@ PLAIN_DRAWS = 4  # every draw costs the same, so the baseline is timed on a few
 rng = np.random.default_rng(0)
 
 
-def studies(genes: int, samples: list[list[int]]) -> list[Group]:
+def studies(genes: int, samples: list[list[int]]) -> list[ConditionValues]:
     loadings, groups = rng.standard_normal((genes, 3)) / 2, []
     for sizes in samples:
         values = loadings @ rng.standard_normal((3, sum(sizes))) + rng.standard_normal(
             (genes, sum(sizes))
         )
         for columns in np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]):
-            groups.append(Group(values=values, rows=np.arange(genes), columns=columns))
+            groups.append(ConditionValues(values=values, rows=np.arange(genes), columns=columns))
     return groups
 
 
@@ -53,7 +53,7 @@ def plain(blocks: list[np.ndarray], pathways: list[np.ndarray]) -> np.ndarray:
     return np.array(lambdas)
 
 
-def ours(groups: list[Group], pathways: list[np.ndarray], workers: int = 1) -> np.ndarray:
+def ours(groups: list[ConditionValues], pathways: list[np.ndarray], workers: int = 1) -> np.ndarray:
     networks, _ = standardise(groups, len(groups) // 2, workers)
     observed = preservation.observed(networks, pathways, "edges", Runner(workers=workers))
     z = preservation_matrices(observed, networks.conditions)
@@ -115,7 +115,7 @@ def rows() -> Iterator[list[str]]:
 
     def resample(workers: int) -> int:
         scan = Scan(standardise(groups, 4)[0], pathways, "edges", Runner(workers=workers))
-        effort, seeded = Effort.of(RESAMPLES, PATHWAYS), np.random.default_rng(0)
+        effort, seeded = DrawCounts.of(RESAMPLES, PATHWAYS), np.random.default_rng(0)
         sample_intervals(scan, effort.bootstraps, seeded)
         test = permutation_test(
             scan,

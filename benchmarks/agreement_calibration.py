@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.timing import print_table
 from reproscope.compute.agreement.stats.bootstrap import sample_intervals
 from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.stats.networks import Group, Networks, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, Networks, standardise
 from reproscope.compute.agreement.stats.pairing import pairing
 from reproscope.compute.agreement.stats.permutation_test import permutation_test
 from reproscope.compute.agreement.stats.preservation import redrawn
@@ -59,7 +59,7 @@ def study(rng: np.random.Generator, pathway: SimulatedPathway, design: Design) -
             values = pathway.sample(rng, s, c, n, design.heavy_tails)
             values += rng.standard_normal((design.genes, design.covariates)) @ covariates
             places = {"rows": np.arange(design.genes), "columns": np.arange(n)}
-            group = Group(values=values, covariates=covariates, **places)
+            group = ConditionValues(values=values, covariates=covariates, **places)
             if design.donors:
                 group = replace(group, values=values + of_donors, donors=np.arange(n))
             groups.append(group)

@@ -16,10 +16,14 @@ import pandas as pd
 
 from benchmarks.timing import print_table
 from reproscope.compute.agreement.assessment import assess
-from reproscope.compute.agreement.options import Effort
+from reproscope.compute.agreement.options import DrawCounts
 from reproscope.compute.agreement.stats import independence, preservation
 from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.stats.networks import Group, standardise, without_samples
+from reproscope.compute.agreement.stats.networks import (
+    ConditionValues,
+    standardise,
+    without_samples,
+)
 from reproscope.compute.agreement.stats.scan import Scan
 from reproscope.compute.agreement.summary import against_ceiling, would_more_samples_help
 from reproscope.compute.agreement.tables import estimate
@@ -37,7 +41,7 @@ FILES = {  # the matrix, and the column of its sheet that has real conditions
 }
 GENES, SET_SIZES = 2400, np.geomspace(10, 80, 20).astype(int)
 # Fewer draws than the default where they change no verdict.
-EFFORT = Effort.of(1000, 50)._replace(bootstraps=30, random_sets=20, subsamples=25)
+EFFORT = DrawCounts.of(1000, 50)._replace(bootstraps=30, random_sets=20, subsamples=25)
 rng = np.random.default_rng(0)
 
 type Study = pd.Series  # each sample's condition
@@ -74,11 +78,13 @@ def cohort(name: str) -> Cohort:
     return Cohort(values, sheet, sheet[column or "class"])
 
 
-def analysed(data: Cohort, studies: list[Study], effort: Effort | None = EFFORT) -> pd.DataFrame:
+def analysed(
+    data: Cohort, studies: list[Study], effort: DrawCounts | None = EFFORT
+) -> pd.DataFrame:
     """As the command does it, but from arrays. With no effort, the estimates alone."""
     values, names = data.values.to_numpy(float).copy(), sorted(set(studies[0]))
     groups = [
-        Group(values=values, rows=np.arange(len(values)), columns=columns)
+        ConditionValues(values=values, rows=np.arange(len(values)), columns=columns)
         for study in studies
         for name in names
         for columns in [data.values.columns.get_indexer(study.index[study == name])]

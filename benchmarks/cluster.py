@@ -20,7 +20,7 @@ from reproscope.compute.agreement.analysis import warm_up
 from reproscope.compute.agreement.stats import preservation
 from reproscope.compute.agreement.stats.bootstrap import sample_intervals
 from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.stats.networks import Group, Networks, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, Networks, standardise
 from reproscope.compute.agreement.stats.scan import Scan
 from reproscope.compute.agreement.tables import estimate
 from reproscope.compute.cluster import open_runner
@@ -98,7 +98,9 @@ def main() -> None:
     warm_up()
     rng, genes = np.random.default_rng(0), np.arange(SIZES[-1])
     groups = [
-        Group(values=rng.normal(size=(len(genes), SAMPLES)), rows=genes, columns=np.arange(SAMPLES))
+        ConditionValues(
+            values=rng.normal(size=(len(genes), SAMPLES)), rows=genes, columns=np.arange(SAMPLES)
+        )
         for _ in range(2 * TISSUES)
     ]
     networks, _ = standardise(groups, TISSUES)

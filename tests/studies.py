@@ -62,7 +62,7 @@ class Study:
             tissues = np.repeat(marked("brain", "liver", "lung"), 12)
             matrix = self._matrix(f"{side}.csv", values, samples)
             sheet = self._sheet(f"{side}-sheet.csv", sample=samples, condition=tissues)
-            studies.append({"matrix": matrix, "sheet": sheet})
+            studies.append({"matrices": [matrix], "sheet": sheet})
         sets = [marked(f"set{n}", "about", *(f"g{g}" for g in range(n, 22, 2))) for n in (0, 1)]
         gmt = self._file("sets.gmt", "".join("\t".join(each) + "\n" for each in sets))
         return {"studies": studies, "pathways": {"file": gmt}}

@@ -1,31 +1,29 @@
-"""`reproscope kappa`: λ and κ of a rater table, and the paper's simulations."""
+"""`reproscope kappa` and `rs.lambda_and_kappa`: from their arguments to a specification."""
 
 import argparse
+import os
 from pathlib import Path
+from typing import Any
 
-from reproscope.components.core.command import Commands, add_analysis, comma_separated, given
+from reproscope.components.core.command import add_options
+from reproscope.components.core.inputs import Inputs
+from reproscope.compute.kappa.specification import LambdaKappa, Power
+from reproscope.data.options import take
 
-
-def add_to(commands: Commands) -> None:
-    command = add_analysis(
-        commands, "kappa", "Compare λ with Cohen's κ, and simulate the power of λ"
-    )
-    command.add_argument(
-        "table", type=Path, nargs="?", metavar="TABLE", help="a text file of two raters' counts"
-    )
-    power = command.add_argument_group("power study")
-    power.add_argument("--conditions", type=int, help="(default: 5)")
-    power.add_argument("--matched", type=int, help="conditions that truly match (default: 3)")
-    power.add_argument("--strength", type=float, help="their correlation (default: 0.5)")
-    power.add_argument("--genes", type=comma_separated, metavar="N1,N2", help="(default: 10,20,40)")
-    command.set_defaults(command=run)
+SPECIFICATION = LambdaKappa
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from reproscope.components.cli.invocation import Invocation
-    from reproscope.compute.kappa.specification import LambdaKappa, Power
+def declare(command: argparse.ArgumentParser) -> None:
+    about = "a text file of two raters' counts"
+    command.add_argument("table", nargs="?", default=None, metavar="TABLE", help=about)
+    add_options(command.add_argument_group("power study"), Power)
 
-    invocation = Invocation(arguments)
-    power = given(arguments, *Power.model_fields)
-    table = invocation.text(arguments.table) if arguments.table else ""
-    invocation.run(LambdaKappa.model_validate({"table": table, "power": power} | invocation.chance))
+
+def specify(inputs: Inputs, table: Any = None, **options: Any) -> LambdaKappa:
+    if isinstance(table, str | os.PathLike):
+        table = inputs.text(Path(table).expanduser())
+    elif table is not None:
+        import pandas as pd
+
+        table = pd.DataFrame(table).rename_axis(index=None, columns=None).to_csv(sep="\t")
+    return LambdaKappa(table=table or "", power=Power(**take(options, Power)), **options)

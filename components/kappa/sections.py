@@ -1,6 +1,5 @@
-"""The "λ and κ" page, for teaching and planning."""
+"""What "λ and κ" shows, for teaching and planning."""
 
-import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -21,8 +20,6 @@ from reproscope.components.core.blocks import (
     Text,
     View,
 )
-from reproscope.components.core.form import Form
-from reproscope.compute.kappa.specification import LambdaKappa, Power
 from reproscope.data.result import Result
 
 _MEASURES = {
@@ -50,47 +47,11 @@ _PLOTS = {
 }
 
 
-def ask(form: Form) -> LambdaKappa | None:
-    usual = Power()
-    with form.step("Rater table", half=True):
-        hint = (
-            "Paste counts, a row for each of one rater's categories and a column for each of the "
-            "other's. Leave it empty to run only the simulations."
-        )
-        table = form.text("table", "Counts", hint=hint, rows=8)
-    with form.step("Power study", half=True):
-        power = Power(
-            conditions=form.number("conditions", "Conditions", usual.conditions, min=2),
-            matched=form.number("matched", "Of which truly matched", usual.matched, min=1),
-            strength=form.number(
-                "strength",
-                "Correlation of matched networks",
-                usual.strength,
-                min=0,
-                max=0.99,
-                step=0.05,
-            ),
-            genes=re.findall(
-                r"[^\s,;]+", form.text("genes", "Network sizes, in genes", _sizes(usual))
-            ),
-        )
-        with form.fold():
-            chance = form.chance("Simulated runs for each point. 0 leaves out the simulations.")
-        return LambdaKappa(table=table, power=power, **chance)
-    return None
-
-
-def answers(specification: LambdaKappa) -> dict[str, Any]:
-    own = specification.model_dump(include={"table", "resamples", "seed"})
-    return own | specification.power.model_dump() | {"genes": _sizes(specification.power)}
-
-
 def preview(found: Mapping[str, Any]) -> list[Block]:
     if not found:
         return [Text("There is no rater table, so Run gives the simulations and the power study.")]
-    return [
-        Stats([Stat(name, f"{found[key]:.3f}", hint) for key, (name, hint) in _MEASURES.items()])
-    ]
+    stats = [Stat(name, f"{found[key]:.3f}", hint) for key, (name, hint) in _MEASURES.items()]
+    return [Stats(stats), *(Text(line, "note") for line in found.get("account", ()))]
 
 
 def sections(result: Result) -> list[Section]:
@@ -98,21 +59,17 @@ def sections(result: Result) -> list[Section]:
         "raters": Section("raters", "Your table", lambda _: _raters(result)),
         "simulations": Section(
             "simulations",
-            "λ against κ, in simulated tables",
+            "Simulated tables",
             partial(_simulations, result),
             ("categories",),
         ),
         "power": Section(
             "power",
-            "The power of λ, in simulated studies",
+            "Simulated power",
             lambda _: _power(result.tables["power"]),
         ),
     }
     return [section for table, section in offered.items() if table in result.tables]
-
-
-def _sizes(power: Power) -> str:
-    return ", ".join(map(str, power.genes))
 
 
 def _raters(result: Result) -> list[Block]:
@@ -120,7 +77,11 @@ def _raters(result: Result) -> list[Block]:
     return [
         *preview(table.iloc[0].to_dict()),
         preservation_heatmap(
-            result.arrays["counts"], names, names, ["Rater 1", "Rater 2"], counts=True
+            result.arrays["counts"],
+            names,
+            result.facts.get("columns", names),
+            ["Rater 1", "Rater 2"],
+            counts=True,
         ),
         Table(
             "raters",

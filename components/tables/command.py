@@ -1,49 +1,33 @@
-"""`reproscope tables`: λ from a preservation matrix, or from two tables of units."""
+"""`reproscope tables` and `rs.tables`: from their arguments to a specification."""
 
 import argparse
 from pathlib import Path
+from typing import Any
 
-from reproscope.components.core.command import Commands, add_analysis
+from reproscope.components.core.command import add_options
+from reproscope.components.core.inputs import Inputs
+from reproscope.compute.tables.specification import AgreementOfTables
 from reproscope.data.errors import InputError
 
-
-def add_to(commands: Commands) -> None:
-    command = add_analysis(
-        commands, "tables", "Give λ of a preservation matrix, or of two tables of units"
-    )
-    command.add_argument(
-        "files",
-        type=Path,
-        nargs="+",
-        metavar="FILE",
-        help="one matrix, or two tables of units by condition",
-    )
-    command.add_argument(
-        "--correlations", action="store_true", help="the matrix holds r, not Fisher's z"
-    )
-    command.add_argument(
-        "--standard-error", type=float, metavar="S", help="of every cell, on the scale of z"
-    )
-    command.add_argument("--standard-errors", type=Path, metavar="FILE", help="a matrix of them")
-    command.set_defaults(command=run)
+SPECIFICATION = AgreementOfTables
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from reproscope.components.cli.invocation import Invocation
-    from reproscope.compute.tables.specification import AgreementOfTables
+def declare(command: argparse.ArgumentParser) -> None:
+    about = "one matrix, or two tables of units by condition"
+    command.add_argument("files", type=Path, nargs="+", metavar="FILE", help=about)
+    add_options(command, AgreementOfTables)
+    command.add_argument("--standard-errors", type=Path, metavar="FILE", help="A matrix of them")
 
-    if len(arguments.files) > 2:
+
+def specify(
+    inputs: Inputs, files: list[Any], standard_errors: Any = None, **options: Any
+) -> AgreementOfTables:
+    if len(files) > 2:
         raise InputError("Give one preservation matrix, or two tables of units.")
-    invocation = Invocation(arguments)
-    first, *rest = (invocation.source(path, "matrix") for path in arguments.files)
-    errors = arguments.standard_errors
-    invocation.run(
-        AgreementOfTables(
-            preservation=None if rest else first,
-            units=(first, rest[0]) if rest else None,
-            correlations=arguments.correlations,
-            standard_error=arguments.standard_error,
-            standard_errors=errors and invocation.source(errors, "matrix"),
-            **invocation.chance,
-        )
+    first, *rest = (inputs.source(f, "matrix", f"table {n}") for n, f in enumerate(files, 1))
+    return AgreementOfTables(
+        preservation=None if rest else first,
+        units=(first, rest[0]) if rest else None,
+        standard_errors=inputs.optional(standard_errors, "matrix", "standard errors"),
+        **options,
     )

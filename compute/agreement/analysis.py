@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.assessment import Assessment, assess, curve_table
-from reproscope.compute.agreement.inputs import Inputs, prepare
-from reproscope.compute.agreement.options import Effort
+from reproscope.compute.agreement.inputs import PreparedStudies, prepare
+from reproscope.compute.agreement.options import DrawCounts
 from reproscope.compute.agreement.specification import Agreement
 from reproscope.compute.agreement.stats import preservation
 from reproscope.compute.agreement.stats.bootstrap import edge_intervals
 from reproscope.compute.agreement.stats.drivers import leading_genes
 from reproscope.compute.agreement.stats.matrices import assumed_variance, preservation_matrices
-from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, standardise
 from reproscope.compute.agreement.stats.resampling import unchanged
 from reproscope.compute.agreement.stats.scan import Scan
 from reproscope.compute.agreement.summary import methods, summary
@@ -23,8 +23,8 @@ from reproscope.compute.agreement.tables import condition_table, estimate, prese
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
 from reproscope.data.errors import InputError
+from reproscope.data.notes import note, sentences
 from reproscope.data.result import Result
-from reproscope.data.wording import count
 
 MAX_LISTED_CELLS = 200_000  # rows of preservation.csv
 _FLAT = "all its edges are equal in one network"
@@ -39,7 +39,7 @@ def run(specification: Agreement, context: Context) -> Iterator[Result]:
 
     z = preservation_matrices(observed, networks.conditions)
     variance = assumed_variance(scan.sizes, statistic)
-    estimates, pairing = estimate(z, variance, len(inputs.studies), specification.reference)
+    estimates, pairing = estimate(z, variance, len(inputs.studies), specification.reference_number)
     table = pd.concat([inputs.pathways.table, estimates], axis=1)
     shown = [
         leading_genes(
@@ -52,7 +52,7 @@ def run(specification: Agreement, context: Context) -> Iterator[Result]:
     yield replace(result(Assessment.pending(table)), complete=not is_tested)
     if is_tested:
         resamples, seed = specification.resamples, specification.seed
-        assessment = assess(scan, table, inputs.usable, Effort.of(resamples, len(table)), seed)
+        assessment = assess(scan, table, inputs.usable, DrawCounts.of(resamples, len(table)), seed)
         if specification.edge_interval:
             assessment.table[["edge_ci_low", "edge_ci_high"]] = edge_intervals(
                 scan, resamples, seed
@@ -62,13 +62,17 @@ def run(specification: Agreement, context: Context) -> Iterator[Result]:
 
 def warm_up() -> None:
     rng, genes = np.random.default_rng(0), np.arange(5)
-    groups = [Group(values=rng.random((5, 5)), rows=genes, columns=genes) for _ in range(4)]
+    groups = [
+        ConditionValues(values=rng.random((5, 5)), rows=genes, columns=genes) for _ in range(4)
+    ]
     networks, _ = standardise(groups, 2)
     preservation.observed(networks, [genes], "edges", Runner(workers=1))
     preservation.redrawn(networks, genes, "edges", unchanged(networks))
 
 
-def _without_flat(inputs: Inputs, observed: np.ndarray) -> tuple[Inputs, np.ndarray]:
+def _without_flat(
+    inputs: PreparedStudies, observed: np.ndarray
+) -> tuple[PreparedStudies, np.ndarray]:
     """Such a network correlates with nothing."""
     defined, measured = np.diagonal(observed, axis1=1, axis2=2).all(axis=1), inputs.pathways
     if defined.all():
@@ -84,13 +88,13 @@ def _without_flat(inputs: Inputs, observed: np.ndarray) -> tuple[Inputs, np.ndar
         genes=[measured.genes[n] for n in np.flatnonzero(defined)],
         left_out=pd.concat([measured.left_out, measured.table[~defined].assign(reason=_FLAT)]),
     )
-    line = f"{count(int((~defined).sum()), 'pathway')} left out: {_FLAT}."
-    return replace(inputs, pathways=measured, account=[*inputs.account, line]), observed[defined]
+    left = note("pathways", "{n:#pathway} left out: {reason}.", n=(~defined).sum(), reason=_FLAT)
+    return replace(inputs, pathways=measured, notes=[*inputs.notes, left]), observed[defined]
 
 
 def _result(
     specification: Agreement,
-    inputs: Inputs,
+    inputs: PreparedStudies,
     z: np.ndarray,
     pairing: np.ndarray,
     shown: list[np.ndarray],
@@ -120,8 +124,9 @@ def _result(
     if z.size <= MAX_LISTED_CELLS:
         tables["preservation"] = preservation_table(z, design["labels"], ids)
     return Result(
-        summary=summary(tables, len(inputs.studies), not inputs.overlap.prevents_test),
-        account=inputs.account,
+        summary=summary(tables, len(inputs.studies), not inputs.overlap.prevents_test)
+        + sentences(each for each in inputs.notes if each.caution),
+        account=sentences(inputs.notes),
         methods=methods(specification, inputs, table),
         facts=design
         | {"statistic": specification.statistic, "genes": [inputs.genes[g] for g in used]},

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.agreement.options import VERDICTS, Effort, pairs_needed
+from reproscope.compute.agreement.options import VERDICTS, DrawCounts, pairs_needed
 from reproscope.compute.agreement.specification import letter
 from reproscope.compute.agreement.stats import bootstrap, subsampling
 from reproscope.compute.agreement.stats.networks import Networks
@@ -39,7 +39,7 @@ class Assessment:
 
 
 def assess(
-    scan: Scan, estimates: pd.DataFrame, usable: np.ndarray, effort: Effort, seed: int
+    scan: Scan, estimates: pd.DataFrame, usable: np.ndarray, effort: DrawCounts, seed: int
 ) -> Assessment:
     rngs = iter(np.random.default_rng(seed).spawn(6))
     intervals = bootstrap.sample_intervals(scan, effort.bootstraps, next(rngs))

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from reproscope.compute.agreement.options import MAX_CONDITIONS
 from reproscope.compute.agreement.samples import Samples
 from reproscope.compute.agreement.specification import Agreement, Study
 from reproscope.compute.agreement.stats.networks import (
@@ -14,16 +15,15 @@ from reproscope.compute.agreement.stats.networks import (
     covariate_basis,
 )
 from reproscope.data.errors import InputError
+from reproscope.data.notes import Note, note
 from reproscope.data.spelling import label_key, loose_key
 from reproscope.data.wording import count, listing
-
-MAX_CONDITIONS = 200
 
 
 @dataclass(frozen=True)
 class Conditions:
     labels: list[list[str]]  # for each condition, its name in each study
-    account: list[str]
+    notes: list[Note]
 
     @property
     def names(self) -> list[str]:
@@ -52,19 +52,15 @@ def pair_conditions(specification: Agreement, samples: Sequence[Samples]) -> Con
         for name in wanted or own[0]
         if all(name in found for found in partners)
     ]
-    account = []
+    notes = []
     for n, study in enumerate(studies):
         if unused := sorted(set(own[n]) - {labels[n] for labels in paired}):
-            samples_lost = count(int(np.isin(samples[n].conditions, unused).sum()), "sample")
-            why = "not chosen, or " if wanted else ""
-            account.append(
-                f"{study.matrix.name}: {count(len(unused), 'condition')} ({listing(unused)}; "
-                f"{samples_lost}) left out as {why}not in every study."
-            )
+            lost = np.isin(samples[n].conditions, unused).sum()
+            template = "{unused:#condition} ({unused:&}; {n:#sample}) left out as "
+            template += "not chosen, or " * bool(wanted) + "not in every study."
+            notes.append(note("samples", template, file=study.name, unused=unused, n=lost))
     if len(paired) < 2:
-        have = (
-            f"{s.matrix.name} has {listing(o) or 'none'}" for s, o in zip(studies, own, strict=True)
-        )
+        have = (f"{s.name} has {listing(o) or 'none'}" for s, o in zip(studies, own, strict=True))
         raise InputError(
             "λ needs at least two conditions in every study, and "
             f"{count(len(paired), 'condition')} could be paired: {'; '.join(have)}. Check the "
@@ -85,10 +81,12 @@ def pair_conditions(specification: Agreement, samples: Sequence[Samples]) -> Con
             f"The studies share {len(kept):,} conditions; the limit is {MAX_CONDITIONS}. "
             "Check the condition column, or choose some of them."
         )
-    account += [f"Left out for too few samples: {short}." for short in shortfalls if short]
+    template = "Left out for too few samples: {short}."
+    notes += [note("samples", template, short=short) for short in shortfalls if short]
     if renamed := [" = ".join(labels) for labels in kept if len(set(labels)) > 1]:
-        account.append(f"Conditions paired across different names: {listing(renamed, 20)}.")
-    return Conditions(kept, account)
+        template = "Conditions paired across different names: {pairs:&20}."
+        notes.append(note("samples", template, pairs=renamed))
+    return Conditions(kept, notes)
 
 
 @lru_cache(4096)
@@ -100,7 +98,7 @@ def _keys(label: str) -> tuple[str, str, str]:
 def _named(name: str, labels: list[str], study: Study) -> str:
     if (found := namesake(name, labels)) is None:
         raise InputError(
-            f"{study.matrix.name} has no condition called {name}. It has {listing(labels, 30)}."
+            f"{study.name} has no condition called {name}. It has {listing(labels, 30)}."
         )
     return found
 
@@ -114,7 +112,7 @@ def _partners(
         name, partner = _named(a, first, first_study), _named(b, own, study)
         if found.setdefault(name, partner) != partner:
             raise InputError(
-                f"Condition {name} of {first_study.matrix.name} is paired twice: with "
+                f"Condition {name} of {first_study.name} is paired twice: with "
                 f"{found[name]} and with {partner}. Give it one partner."
             )
     for name in first:
@@ -124,8 +122,8 @@ def _partners(
     for partner in own:
         if len(rivals := [name for name in found if found[name] == partner]) > 1:
             raise InputError(
-                f"Condition {partner} of {study.matrix.name} is paired twice: with "
-                f"{listing(rivals)} of {first_study.matrix.name}. Give each its own partner, or "
+                f"Condition {partner} of {study.name} is paired twice: with "
+                f"{listing(rivals)} of {first_study.name}. Give each its own partner, or "
                 "leave one out: under Compare only these in the form, or with --conditions."
             )
     return found
@@ -138,5 +136,5 @@ def _shortfall(labels: list[str], studies: Sequence[Study], samples: Sequence[Sa
             FEWEST_SAMPLES, len(covariate_basis(own.covariates[:, inside], False)) + SPARE_SAMPLES
         )
         if inside.sum() < needed:
-            return f"{label} has {inside.sum()} of the {needed} needed in {study.matrix.name}"
+            return f"{label} has {inside.sum()} of the {needed} needed in {study.name}"
     return ""

@@ -9,6 +9,7 @@ import numpy as np
 from reproscope.compute.agreement.specification import Agreement, Pathways, Study
 from reproscope.compute.agreement.stats.simulation import SimulatedPathway
 from reproscope.compute.core.example import BUNDLE, Example, as_csv
+from reproscope.data.dataset_source import Roles
 from reproscope.data.source import Source
 
 _REGIONS = ["Cerebellum", "Frontal cortex", "Hippocampus", "Putamen"]
@@ -48,9 +49,12 @@ def brain_files() -> dict[str, bytes]:
     return files
 
 
-def _studies(files: Mapping[str, Source], *names: str, **options: str) -> tuple[Study, ...]:
+def _studies(
+    files: Mapping[str, Source], *names: str, condition: str | None = None
+) -> tuple[Study, ...]:
+    roles = Roles(condition=condition)
     return tuple(
-        Study(matrix=files[f"{name}.csv.gz"], sheet=files[f"{name}.samples.csv"], **options)
+        Study(matrices=(files[f"{name}.csv.gz"],), sheet=files[f"{name}.samples.csv"], roles=roles)
         for name in names
     )
 

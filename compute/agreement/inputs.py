@@ -1,5 +1,6 @@
 """From the files of a specification to networks and pathways, with an account of each step."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,29 +9,30 @@ import pandas as pd
 
 from reproscope.compute.agreement.conditions import Conditions, pair_conditions
 from reproscope.compute.agreement.overlap import Overlap, find_overlap
-from reproscope.compute.agreement.pathways import Measured, align_matrices, measure
-from reproscope.compute.agreement.samples import Samples, describe
-from reproscope.compute.agreement.scale import rescaled
-from reproscope.compute.agreement.specification import Agreement
+from reproscope.compute.agreement.pathways import Measured, align_studies, coverage, measure
+from reproscope.compute.agreement.samples import Samples, dataset_of, describe, logged
+from reproscope.compute.agreement.specification import Agreement, Coverage, Study
 from reproscope.compute.agreement.stats.networks import (
     MOST_MISSING,
+    ConditionValues,
     GeneChecks,
-    Group,
     Networks,
     standardise,
+    study_pairs,
     without_samples,
 )
 from reproscope.compute.core.runner import usable_cores
 from reproscope.compute.core.specification import Context
-from reproscope.data.content import Load, Matrix, load_as
+from reproscope.data.content import Load
 from reproscope.data.errors import InputError
-from reproscope.data.wording import count, listing
+from reproscope.data.notes import Note, note, sentences
+from reproscope.data.wording import count
 
 MAX_MATRIX_CELLS = 2 * 10**8  # pathways × networks²
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Inputs:
+class PreparedStudies:
     networks: Networks
     genes: list[str]  # the rows of the networks
     usable: np.ndarray  # of those rows
@@ -41,7 +43,7 @@ class Inputs:
     studies: list[str]
     scales: list[str]
     identifiers: pd.DataFrame  # what became of each one that was not used as it stood
-    account: list[str]
+    notes: list[Note]
 
     def design(self) -> dict[str, Any]:
         return {
@@ -55,70 +57,72 @@ class Inputs:
         return self.design() | {
             "genes": len(self.usable),
             "pathways": pathways.to_dict("list"),
-            "account": self.account,
+            "account": sentences(self.notes),
         }
 
 
-def preview(specification: Agreement, context: Context) -> dict[str, Any]:
-    return prepare(specification, context.load).preview()
+def preview(specification: Agreement | Coverage, context: Context) -> dict[str, Any]:
+    if isinstance(specification, Agreement):
+        return prepare(specification, context.load).preview()
+    datasets = [dataset_of(study, context.load) for study in specification.studies]
+    return coverage(align_studies(datasets, specification.mapping, context.load))
 
 
-def prepare(specification: Agreement, load: Load) -> Inputs:
+def prepare(specification: Agreement, load: Load) -> PreparedStudies:
     studies = specification.studies
-    matrices = [load_as(Matrix, study.matrix, load) for study in studies]
     samples = [describe(study, load) for study in studies]
     conditions = pair_conditions(specification, samples)
-    alignment = align_matrices([study.matrix for study in studies], specification.mapping, load)
+    alignment = align_studies([own.dataset for own in samples], specification.mapping, load)
     if len(alignment.shared) < specification.pathways.smallest:
         raise alignment.mismatch()
 
-    account, groups, scales = [], [], []
-    for n, (study, matrix, own) in enumerate(zip(studies, matrices, samples, strict=True)):
-        shape = f"{count(len(matrix.features), 'row')} and {count(len(matrix.samples), 'sample')}"
-        account.append(
-            f"{study.matrix.name} has {shape}; column “{own.condition_column}” gives the "
-            "conditions."
-        )
-        account += _reading_notes(study.matrix.name, matrix.notes)
-        account += _reading_notes(study.sheet.name, load(study.sheet).notes) if study.sheet else []
-        insides = [own.conditions == labels[n] for labels in conditions.labels]
+    notes, groups, scales, names = list[Note](), [], [], list[str]()
+    for n, (study, own) in enumerate(zip(studies, samples, strict=True)):
+        places = [np.flatnonzero(own.conditions == labels[n]) for labels in conditions.labels]
+        dataset, ends = own.dataset.subset(np.concatenate(places)), np.cumsum([*map(len, places)])
         rows = np.array([alignment.rows[n][gene] for gene in alignment.shared])
-        logged = rescaled(matrix.values, rows, own.columns[np.any(insides, 0)], study)
-        account += own.account + logged.account
-        scales.append(logged.scale)
-        values = np.ascontiguousarray(logged.values)  # once, and not for each network and chunk
+        values, scale, rescaled = logged(study, dataset, rows)
+        template = "{rows:#row}; {n:#sample} in the conditions of column “{column}”."
+        size, column = (len(dataset.features), len(dataset.samples)), dataset.roles["condition"]
+        notes.append(
+            note("samples", template, file=study.name, rows=size[0], n=size[1], column=column)
+        )
+        notes += own.notes + rescaled
+        names += dataset.samples
+        scales.append(scale)
         groups += [
-            Group(
+            ConditionValues(
                 values=values,
-                rows=logged.rows,
-                columns=own.columns[inside],
+                rows=np.arange(len(rows)),
+                columns=np.arange(end - len(inside), end),
                 spearman=study.correlation == "spearman",
                 covariates=own.covariates[:, inside],
                 donors=None if own.donors is None else own.donors[inside],
             )
-            for inside in insides
+            for inside, end in zip(places, ends, strict=True)
         ]
+    notes += _shared_donors(studies, samples)
     networks, checks = standardise(groups, len(conditions.labels), usable_cores())
     overlap = Overlap.none()
     if checks.usable.sum() >= specification.pathways.smallest:
-        overlap = find_overlap(networks, checks, groups, studies, matrices)
+        overlap = find_overlap(networks, np.flatnonzero(checks.usable), names)
     if overlap.left_out.any():
         groups = without_samples(groups, overlap.left_out)
         networks, checks = standardise(groups, len(conditions.labels), usable_cores())
     genes = np.array(alignment.shared, dtype=object)
-    unusable, gene_account = _unusable(genes, checks)
+    unusable, gene_notes = _unusable(genes, checks)
     if checks.usable.sum() < specification.pathways.smallest:
         raise InputError(
             f"Only {count(checks.usable.sum(), 'shared gene')} can be used. "
-            f"{' '.join(gene_account)} Leave out the conditions with the most gaps, or check the "
-            "files."
+            f"{' '.join(sentences(gene_notes))} Leave out the conditions with the most gaps, or "
+            "check the files."
         )
     row_of = {genes[row]: row for row in np.flatnonzero(checks.usable).tolist()}
     pathways = measure(specification.pathways, alignment, row_of, load)
     _require_few_enough(len(pathways.genes), networks.count)
     if file := specification.pathways.file:
-        account += _reading_notes(file.name, load(file).notes)
-    return Inputs(
+        notes += [each.about(file.name) for each in load(file).notes]
+    return PreparedStudies(
         networks=networks,
         genes=alignment.shared,
         usable=np.flatnonzero(checks.usable),
@@ -126,20 +130,34 @@ def prepare(specification: Agreement, load: Load) -> Inputs:
         conditions=conditions,
         samples=samples,
         pathways=pathways,
-        studies=[study.matrix.name for study in studies],
+        studies=[study.name for study in studies],
         scales=scales,
         identifiers=pd.concat([alignment.table, unusable], ignore_index=True),
-        account=account
-        + conditions.account
-        + overlap.account
-        + alignment.account
-        + gene_account
-        + pathways.account,
+        notes=[
+            *notes,
+            *conditions.notes,
+            *overlap.notes,
+            *alignment.notes,
+            *gene_notes,
+            *pathways.notes,
+        ],
     )
 
 
-def _reading_notes(file: str, notes: list[str]) -> list[str]:
-    return [f"{file}: {note}" for note in notes]
+def _shared_donors(studies: Sequence[Study], samples: Sequence[Samples]) -> Iterator[Note]:
+    """In parts of one file, a donor's name means one person. In two files it may not."""
+    donors = [own.dataset.labels("donor") for own in samples]
+    for a, b in study_pairs(len(studies)):
+        one, other = donors[a], donors[b]
+        if studies[a].matrices != studies[b].matrices or one is None or other is None:
+            continue
+        if shared := sorted(set(one) & set(other) - {""}):
+            template = (
+                "{a} and {b} share {donors:#donor} ({donors:&3}), so what recurs may be particular "
+                "to those donors."
+            )
+            names = studies[a].name, studies[b].name
+            yield note("samples", template, caution=True, a=names[0], b=names[1], donors=shared)
 
 
 def _require_few_enough(pathways: int, networks: int) -> None:
@@ -150,21 +168,23 @@ def _require_few_enough(pathways: int, networks: int) -> None:
         )
 
 
-def _unusable(genes: np.ndarray, checks: GeneChecks) -> tuple[pd.DataFrame, list[str]]:
+def _unusable(genes: np.ndarray, checks: GeneChecks) -> tuple[pd.DataFrame, list[Note]]:
     reasons = {
         f"over {MOST_MISSING:.0%} missing in a condition": genes[checks.too_missing],
         "constant in a condition": genes[checks.constant],
     }
-    account = [
-        f"{count(len(names), 'shared gene')} left out as {reason} ({listing(names, 3)})."
+    template = "{names:#shared gene} left out as {reason} ({names:&3})."
+    notes = [
+        note("values", template, names=names, reason=reason)
         for reason, names in reasons.items()
         if len(names)
     ]
     if gaps := checks.gaps[checks.usable].sum():
-        account.append(f"{count(gaps, 'missing value')} took the gene's mean in that condition.")
+        template = "{n:#missing value} took the gene's mean in that condition."
+        notes.append(note("values", template, n=gaps))
     records = [
         ("", name, name, f"left out: {reason}")
         for reason, names in reasons.items()
         for name in names
     ]
-    return pd.DataFrame(records, columns=["file", "identifier", "matched_to", "outcome"]), account
+    return pd.DataFrame(records, columns=["file", "identifier", "matched_to", "outcome"]), notes

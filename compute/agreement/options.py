@@ -1,14 +1,16 @@
-"""The names of Agreement's choices. The command line lists them, so this imports nothing heavy."""
+"""Agreement's choices and limits. This imports nothing heavy."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 Statistic = Literal["edges", "signed", "degree", "membership"]
-Correlation = Literal["pearson", "spearman"]
-Transform = Literal["auto", "counts", "log2", "none"]
 
 ALL_GENES = "all-genes"
+ROLES: Final = ("condition", "donor")
 MAX_STUDIES = 6
+MAX_CONDITIONS = 200
+# The scales by the names that the first release gave them, which the command still takes.
+SCALE_SYNONYMS = {"log2": "unlogged", "none": "logged"}
 LAMBDA_PAPER = "Cáceres and González 2019, BMC Genomics, doi:10.1186/s12864-018-5340-3"
 STATISTICS: dict[Statistic, str] = {
     "edges": "absolute gene-gene correlations",
@@ -16,14 +18,6 @@ STATISTICS: dict[Statistic, str] = {
     "degree": "genes' weighted degrees",
     "membership": "genes' eigengene memberships",
 }
-TRANSFORMS: dict[Transform, str] = {
-    "auto": "Recognise raw counts",
-    "counts": "Counts: take log2 per million",
-    "log2": "Take log2(1 + value)",
-    "none": "Use as they are",
-}
-
-
 VERDICTS = ("distinguishes", "recurs", "none")  # the strongest first
 
 
@@ -32,7 +26,7 @@ def pairs_needed(conditions: int) -> int:
     return max(2, -(-conditions // 2))
 
 
-class Effort(NamedTuple):
+class DrawCounts(NamedTuple):
     """How many draws of each kind a number of resamples stands for."""
 
     bootstraps: int
@@ -43,7 +37,7 @@ class Effort(NamedTuple):
     subsamples: int
 
     @classmethod
-    def of(cls, resamples: int, pathways: int) -> Effort:
+    def of(cls, resamples: int, pathways: int) -> DrawCounts:
         """Up to 10 pathways get all the resamples. More share them, down to a fifth each."""
         each = min(resamples, max(100, resamples // 5, 10 * resamples // pathways))
         return cls(

@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.options import ALL_GENES
-from reproscope.compute.agreement.specification import Coverage, Pathways
-from reproscope.data.content import GeneSets, Load, Matrix, load_as, optional_sheet
+from reproscope.compute.agreement.specification import Pathways
+from reproscope.data.content import GeneSets, Load, load_as, optional_sheet
+from reproscope.data.dataset import Dataset
 from reproscope.data.errors import InputError
 from reproscope.data.gene_sets import COLLECTIONS, Collection, collection
 from reproscope.data.identifiers import Alignment, align
+from reproscope.data.notes import Note, note
 from reproscope.data.source import Source
 from reproscope.data.spelling import label_key
 from reproscope.data.wording import count, listing
@@ -35,20 +37,16 @@ class Measured:
     table: pd.DataFrame  # pathway, name, collection, genes, listed_genes
     genes: list[np.ndarray]  # of each, as sorted rows of the networks
     left_out: pd.DataFrame  # as `table`, with a reason
-    account: list[str]
+    notes: list[Note]
 
 
-def align_matrices(matrices: Sequence[Source], mapping: Source | None, load: Load) -> Alignment:
-    return align(
-        [load_as(Matrix, source, load) for source in matrices],
-        [source.name for source in matrices],
-        mapping=optional_sheet(mapping, load),
-    )
+def align_studies(datasets: Sequence[Dataset], mapping: Source | None, load: Load) -> Alignment:
+    matrices, names = [own.matrix for own in datasets], [own.name for own in datasets]
+    return align(matrices, names, mapping=optional_sheet(mapping, load))
 
 
-def coverage(question: Coverage, load: Load) -> dict[str, Any]:
+def coverage(alignment: Alignment) -> dict[str, Any]:
     """For each bundled pathway's id, a label to pick it by."""
-    alignment = align_matrices(question.matrices, question.mapping, load)
     shared, labels = set(alignment.shared), dict[str, Any]()
     for key in COLLECTIONS:
         labels[key] = {
@@ -83,15 +81,15 @@ def measure(
     if not genes:
         raise _none_fits(table, pathways, alignment, wanted)
     kept = table["reason"] == ""
-    account = [
-        f"{count(times, 'pathway')} left out: {reason}."
+    notes = [
+        note("pathways", "{n:#pathway} left out: {reason}.", n=times, reason=reason)
         for reason, times in sorted(Counter(table["reason"][~kept]).items())
     ]
     return Measured(
         table=table[kept].drop(columns="reason").reset_index(drop=True),
         genes=genes,
         left_out=table[~kept].reset_index(drop=True),
-        account=account,
+        notes=notes,
     )
 
 

@@ -1,22 +1,19 @@
-"""A study's samples: the condition, donor and covariates of each."""
+"""A study's samples: the condition, donor and covariates of each, and their values."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from reproscope.compute.agreement.options import ROLES
 from reproscope.compute.agreement.specification import Study
-from reproscope.data import samples
-from reproscope.data.content import Load, Matrix, load_as, optional_sheet
+from reproscope.data.content import Load
+from reproscope.data.dataset import Dataset, load_dataset
+from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.errors import InputError
-from reproscope.data.reading.names import names_batches, names_subjects
-from reproscope.data.wording import count, listing
+from reproscope.data.notes import Note, note
 
-_DONOR_COLUMNS = [
-    who + suffix
-    for who in ("donor", "subject", "patient", "individual", "participant", "animal")
-    for suffix in ("", " id")
-]
+_SUMS_OF_CELLS = 60  # in each condition: a network needs many samples
 _FEW_DONORS = 10
 
 
@@ -24,123 +21,78 @@ _FEW_DONORS = 10
 class Samples:
     """Those that have a condition and every covariate, in the order of their names."""
 
-    columns: np.ndarray  # of the matrix
+    dataset: Dataset
     conditions: np.ndarray
     donors: np.ndarray | None
     covariates: np.ndarray  # a row for each number column and for each category
-    condition_column: str
-    donor_column: str | None
     covariate_columns: list[str]
-    account: list[str]
+    notes: list[Note]
 
 
-def annotations(study: Study, load: Load) -> samples.Annotations:
-    matrix, name = load_as(Matrix, study.matrix, load), study.matrix.name
-    if study.sheet or (matrix.sheet and not study.assigned):
-        sheet = optional_sheet(study.sheet, load)
-        return samples.annotate(matrix, sheet, matrix_name=name, sheet_name=_sheet_name(study))
-    labels = _assigned(study, matrix) or samples.conditions_from_names(matrix.samples)
-    how = "were assigned by hand" if study.assigned else "come from the sample names"
-    return samples.Annotations(
-        table=pd.DataFrame({"sample": matrix.samples, "condition": labels}),
-        key="sample",
-        account=[f"{name} has no sample sheet, so its conditions {how}."],
-    )
-
-
-def likely_donor(found: samples.Annotations, condition: str | None) -> str | None:
-    """Never the condition itself: resampling whole conditions would change nothing."""
-    others = found.table[[column for column in found.table if column != condition]]
-    column = samples.guess_column(others, _DONOR_COLUMNS)
-    named = found.table[column][found.table[column] != ""] if column else pd.Series()
-    return column if named.duplicated().any() else None
+def dataset_of(study: DatasetSource, load: Load) -> Dataset:
+    return load_dataset(study, load, ROLES, replicates=_SUMS_OF_CELLS)
 
 
 def describe(study: Study, load: Load) -> Samples:
-    found, sheet_name = annotations(study, load), _sheet_name(study)
-    names = np.array(load_as(Matrix, study.matrix, load).samples, dtype=object)
-    table = found.table.iloc[np.argsort(names[found.table.index])]
-    account = list(found.account)
+    dataset = dataset_of(study, load)
+    dataset = dataset.subset(np.argsort(np.array(dataset.samples, dtype=object), kind="stable"))
+    conditions, kept = dataset.require("condition"), np.ones(len(dataset.samples), bool)
+    notes = list(dataset.notes)
 
-    def column(wanted: str) -> str:
-        return samples.find_column(table, wanted, sheet_name=sheet_name)
-
-    def labels(name: str) -> pd.Series:
-        unified, merged = samples.unify_labels(table[name])
-        account.extend(f"{sheet_name}: {line}" for line in merged)
-        return unified
-
-    def lacking(name: str, missing: np.ndarray) -> np.ndarray:
-        if missing.any():
-            who = listing(names[table.index[missing]], 3)
-            account.append(
-                f"{sheet_name}: {count(missing.sum(), 'sample')} left out for having no {name} "
-                f"({who})."
+    def require(column: str, missing: np.ndarray) -> None:
+        if names := np.array(dataset.samples)[kept & missing].tolist():
+            template = "{names:#sample} left out for having no {column} ({names:&3})."
+            notes.append(
+                note("samples", template, file=dataset.sheet_name, names=names, column=column)
             )
-        return missing
+        kept[missing] = False
 
-    condition = samples.condition_column(found, study.condition, sheet_name=sheet_name)
-    conditions = labels(condition).to_numpy(dtype=object)
-    kept = ~lacking(condition, conditions == "")
-
-    covariate_columns = list(dict.fromkeys(map(column, study.covariates)))
-    covariates = [np.empty((0, len(table)))]
-    for name in covariate_columns:
-        coded = names_batches(name) or names_subjects(name)  # batch 2 is not between 1 and 3
-        numbers = None if coded else samples.as_numbers(table[name])
-        if numbers is None:
-            categories = labels(name)
-            kept &= ~lacking(name, kept & (categories == "").to_numpy())
+    require(dataset.roles["condition"], conditions == "")
+    columns = list(dict.fromkeys(map(dataset.column, study.covariates)))
+    covariates = [np.empty((0, len(kept)))]
+    for column in columns:
+        if (numbers := dataset.numbers(column)) is None:
+            categories, merged = dataset.categories(column)
+            notes += merged
+            require(column, categories == "")
             covariates.append(pd.get_dummies(categories).to_numpy(dtype=float).T)
         else:
-            kept &= ~lacking(name, kept & np.isnan(numbers))
+            require(column, np.isnan(numbers))
             covariates.append(numbers[None])
         kind = "categories" if numbers is None else "a number"
-        account.append(f"{study.matrix.name}: correlations are adjusted for {name}, as {kind}.")
+        template = "Correlations are adjusted for {column}, as {kind}."
+        notes.append(note("method", template, file=study.name, column=column, kind=kind))
 
-    donor = (
-        likely_donor(found, condition)
-        if study.donor is None
-        else study.donor and column(study.donor)
-    )
-    donors = _numbered(labels(donor)[kept]) if donor else None
-    if donors is not None:
-        account.append(_donor_account(study, str(donor), len(set(donors))))
+    dataset = dataset.subset(kept)
+    if (donors := dataset.labels("donor")) is not None:
+        # One with no donor is its own.
+        donors = np.where(
+            donors == "", len(donors) + np.arange(len(donors)), pd.factorize(donors)[0]
+        )
+        n, column = len(set(donors)), dataset.roles["donor"]
+        template = "Resampling keeps together the samples of one {column} ({n:#donor})."
+        template += " So few cannot give reliable intervals." * (few := n < _FEW_DONORS)
+        notes.append(note("method", template, file=study.name, caution=few, column=column, n=n))
     return Samples(
-        columns=table.index.to_numpy()[kept],
+        dataset=dataset,
         conditions=conditions[kept],
         donors=donors,
         covariates=np.concatenate(covariates)[:, kept],
-        condition_column=condition,
-        donor_column=donor or None,
-        covariate_columns=covariate_columns,
-        account=account,
+        covariate_columns=columns,
+        notes=notes,
     )
 
 
-def _sheet_name(study: Study) -> str:
-    return (study.sheet or study.matrix).name
-
-
-def _assigned(study: Study, matrix: Matrix) -> list[str]:
-    given: dict[str, str] = {}
-    for condition, names in study.assigned:
-        for name in names:
-            if given.setdefault(name, condition) != condition:
-                raise InputError(
-                    f"Sample {name} of {study.matrix.name} is assigned to both {given[name]} and "
-                    f"{condition}. Remove it from one of them."
-                )
-    return [given.get(name, "") for name in matrix.samples] if study.assigned else []
-
-
-def _numbered(donors: pd.Series) -> np.ndarray:
-    """In the order of the samples. One with no donor is its own."""
-    numbers = pd.factorize(donors)[0]
-    return np.where(donors == "", len(donors) + np.arange(len(donors)), numbers)
-
-
-def _donor_account(study: Study, column: str, donors: int) -> str:
-    line = f"{study.matrix.name}: resampling keeps together the samples of one {column}"
-    warning = " So few cannot give reliable intervals." if donors < _FEW_DONORS else ""
-    return f"{line} ({count(donors, 'donor')}).{warning}"
+def logged(study: Study, dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, str, list[Note]]:
+    """Correlations of unlogged values are ruled by a few large ones. Also names the new scale."""
+    scale = dataset.scale
+    if study.scale in ("counts", "unlogged") and not scale.needs_log:
+        raise InputError(
+            f"{study.name} has negative values ({scale.negative:.0%} of all), so its logarithm "
+            "cannot be taken. It is probably on a log scale already: say so, or let it be detected."
+        )
+    if scale.kind != "counts" and not scale.needs_log:
+        return dataset.values(rows), "", []
+    values, notes = dataset.log2(rows)
+    unit = "counts per million" if scale.kind == "counts" else "value"
+    return values, f"log2(1 + {unit})", notes

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from reproscope.compute.agreement.inputs import Inputs
-from reproscope.compute.agreement.options import LAMBDA_PAPER, STATISTICS, Effort, pairs_needed
-from reproscope.compute.agreement.specification import Agreement, letter
+from reproscope.compute.agreement.inputs import PreparedStudies
+from reproscope.compute.agreement.options import LAMBDA_PAPER, STATISTICS, DrawCounts, pairs_needed
+from reproscope.compute.agreement.specification import Agreement
 from reproscope.compute.core.inference import LEVEL
 from reproscope.data.gene_sets import CITATIONS
 from reproscope.data.versions import VERSION
@@ -39,7 +39,7 @@ def summary(tables: Mapping[str, pd.DataFrame], studies: int, is_testable: bool)
         ]
     lines = [_headline(table, k, where), _clearest(table)]
     if "shared_samples" in tables:
-        lines.append(f"The studies share {shared}; one copy of each was left out.")
+        lines.append(f"The studies appear to share {shared}; one copy of each was left out.")
     lines += [*_near_the_threshold(table), *_against_random_sets(table)]
     return [*lines, *_preserved(table, conditions), *_against_ceiling(table)]
 
@@ -180,13 +180,13 @@ def _against_ceiling(table: pd.DataFrame) -> Iterator[str]:
     )
 
 
-def methods(specification: Agreement, inputs: Inputs, table: pd.DataFrame) -> str:
+def methods(specification: Agreement, inputs: PreparedStudies, table: pd.DataFrame) -> str:
     design, wanted = inputs.design(), specification.pathways
     studies = []
     for n, (study, own) in enumerate(zip(specification.studies, inputs.samples, strict=True)):
         adjusted = listing(own.covariate_columns, 20)
         studies.append(
-            f"{study.matrix.name} ({sum(design['sizes'][n]):,} samples; "
+            f"{study.name} ({sum(design['sizes'][n]):,} samples; "
             f"{'partial ' if adjusted else ''}{study.correlation.capitalize()} correlation"
             f"{' adjusted for ' + adjusted if adjusted else ''}"
             f"{'; ' + inputs.scales[n] if inputs.scales[n] else ''})"
@@ -205,12 +205,12 @@ def methods(specification: Agreement, inputs: Inputs, table: pd.DataFrame) -> st
         f"{' and '.join(studies)}, for {count(len(table), 'gene set')}{sets}, among "
         f"{count(len(inputs.usable), 'shared gene')}. Networks were compared by the Fisher-"
         f"transformed correlation of their {STATISTICS[specification.statistic]}. Benchmark λ "
-        f"takes study {letter(specification.reference)} "
-        f"({inputs.studies[specification.reference]}) as the reference. "
+        f"takes study {specification.reference.upper()} "
+        f"({inputs.studies[specification.reference_number]}) as the reference. "
     )
     if table["p"].notna().any():
-        units = "donors" if any(own.donor_column for own in inputs.samples) else "samples"
-        effort = Effort.of(specification.resamples, len(table))
+        units = "donors" if any(own.donors is not None for own in inputs.samples) else "samples"
+        effort = DrawCounts.of(specification.resamples, len(table))
         fewest, most = table["shuffles"].min(), table["shuffles"].max()
         text += (
             f"95% intervals come from {effort.bootstraps:,} Bayesian bootstrap resamples of "
@@ -218,9 +218,9 @@ def methods(specification: Agreement, inputs: Inputs, table: pd.DataFrame) -> st
             "differences between conditions recur was tested with the inner product of the "
             "studies' condition-centred, standardised networks, over its spread under relabelling "
             f"of genes (Mantel 1967). P values come from {fewest:,} to {most:,} permutations of "
-            f"standardised {units} between conditions within each study, spent where the side of "
-            "the q threshold was still open"
-            f"{', and are the largest of all pairs of studies' * (len(studies) > 2)}; q values "
+            f"standardised {units} between conditions, spent where the side of the q threshold was "
+            "still open. Each study was permuted against each other one as observed, and the "
+            "largest p was taken; q values "
             "follow Benjamini and Hochberg (1995). A pathway was said to distinguish the "
             f"conditions if q ≤ {LEVEL}, at least {pairs_needed(len(design['labels']))} conditions "
             "were paired correctly and λ exceeded its mean under permutation. "

@@ -15,7 +15,7 @@ _NEAREST = 3  # a sample may have two copies; the third nearest is then a strang
 _SURELY_A_COPY, _MAYBE_A_COPY = 0.35, 0.8
 _STANDARD_ERRORS = 4  # with few genes, strangers correlate highly by luck
 _LOOKALIKES = 20
-_SHARED_NOISE = 0.5  # a partial correlation that different tumours or cells stay below
+_SHARED_NOISE = 0.5  # a partial correlation that different tumours or cells seldom reach
 _BY_LUCK = 1e-6
 
 

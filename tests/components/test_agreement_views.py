@@ -4,7 +4,13 @@ import pytest
 
 from reproscope.components.agreement.sections import sections
 from reproscope.components.core.blocks import Text
+from reproscope.compute.analyses import parse
+from reproscope.compute.migrations import stored_specification
+from reproscope.data.dataset_source import Roles
+from reproscope.data.gene_sets import COLLECTIONS
+from tests.components.test_replay import copied
 from tests.files import Files
+from tests.inline import Site
 from tests.studies import Study
 
 
@@ -33,3 +39,32 @@ def test_only_a_result_that_was_resampled_says_that_it_was(kind, tmp_path):
     for result in [*estimates, *results(kind, tmp_path, resamples=0), whole]:
         text = " ".join([result.methods, *result.account])
         assert bool(re.search(r"resamples|\bruns\b|seed", text)) == (result is whole)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"picked": ["<em>set0</em>"], "genes": ["TP53", "MDM2"]},
+        {"file": None, "collections": ["hallmark", "reactome"], "all_genes": True},
+        {"file": None, "collections": list(COLLECTIONS), "picked": ["p53 pathway"]},
+        {"file": None, "collections": ["hallmark"], "picked": ["HALLMARK_HYPOXIA"], "smallest": 6},
+        {"file": None, "genes": ["TP53", "MDM2"], "all_genes": True},
+    ],
+)
+def test_change_settings_keeps_every_combination_of_pathways(changes, tmp_path):
+    site, study = Site(tmp_path), Study("agreement", reference="b", statistic="signed")
+    fields = study.add_to(site.workspace).model_dump()
+    fields["pathways"] |= changes
+    fields["studies"][1].update(correlation="spearman", scale="logged")
+    assert copied(site, parse(fields)) == parse(fields)
+
+
+def test_settings_of_the_first_release_come_forward():
+    fields = Study("agreement").specification.model_dump(mode="json")
+    old = [
+        {"matrix": own["matrices"][0], "condition": "tissue", "donor": "", "transform": transform}
+        for own, transform in zip(fields["studies"], ("log2", "none"), strict=True)
+    ]
+    found = stored_specification(fields | {"studies": old, "reference": 1}, 1)
+    assert [own.scale for own in found.studies] == ["unlogged", "logged"]
+    assert (found.reference, found.studies[0].roles) == ("b", Roles(condition="tissue", donor=""))

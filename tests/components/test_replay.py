@@ -68,9 +68,9 @@ def test_change_settings_gives_back_the_specification(site, link):
 def test_change_settings_leaves_guesses_as_guesses_and_choices_as_choices(site, chosen):
     fields = Study("agreement").add_to(site.workspace).model_dump()
     first, second = fields["studies"]
-    averaged = {"source": first["matrix"], "samples": first["sheet"], "replicates": "by sheet"}
+    averaged = {"source": first["matrices"][0], "samples": first["sheet"], "replicates": "by sheet"}
     for specification in (
-        parse(fields | {"studies": [first | chosen, second]}),
+        parse(fields | {"studies": [first | {"roles": chosen}, second]}),
         parse({"kind": "rankings", "a": [averaged | chosen]}),
     ):
         assert copied(site, specification) == specification
@@ -80,7 +80,7 @@ def test_change_settings_leaves_conditions_to_come_from_the_sample_names(site):
     study = Study("agreement")
     names = [f"{tissue}_{n}" for tissue in ("liver", "lung") for n in range(6)]
     studies = [
-        {"matrix": study._matrix(f"{side}.csv", study.rng.normal(size=(12, 12)), names)}
+        {"matrices": [study._matrix(f"{side}.csv", study.rng.normal(size=(12, 12)), names)]}
         for side in "xy"
     ]
     study.specification = parse(dict(study.specification) | {"studies": studies})

@@ -28,10 +28,9 @@ from reproscope.compute.core.kernel import kernel
 _compiled: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 
 _ONLY_ROUNDING = 1e-5  # the share of a gene's squared length that float32 may leave of a constant
-_NO_SPREAD = 1e-11  # a variance of edges that is only rounding
 _ROWS = 4  # a block of 4 × 16 correlations fills the registers that are free for sums
 _STRIP = 4  # panels of rows that stay in the cache while all the columns pass by
-_BATCH = 1024  # edges that are summed in float32 before they go into float64
+BATCH = 1024  # edges that are summed in float32 before they go into float64
 _FIRST_LANES = np.tri(WIDTH + 1, WIDTH, -1, np.float32).ravel()  # row n has n ones
 
 
@@ -150,7 +149,7 @@ def _remove(panels: np.ndarray, at: int, direction: np.ndarray, first: int, end:
 
 
 @_compiled
-def edge_sums(
+def add_edge_sums(
     panels: np.ndarray,
     m: int,
     ends: np.ndarray,
@@ -158,36 +157,42 @@ def edge_sums(
     shifts: np.ndarray,
     part: int,
     parts: int,
+    first: int,
+    batches: np.ndarray,
+    sums: np.ndarray,
     degrees: np.ndarray,
-) -> np.ndarray:
-    """Sums over edges of the products of (network 1's edge, …, network K's edge, 1), in the
-    lower triangle, each edge less its network's shift. The gene-gene matrix is walked in blocks,
-    so no edge vector is ever held. Of its strips of rows, this takes every `parts`-th. If
-    `degrees` has rows, each gene's edges are added up in it."""
-    count, size = len(ends) - 1, panels.shape[1]
-    sums = np.zeros((count + 1, count + 1))
-    edges = np.empty((count + 1, _BATCH), np.float32)  # the last row is 1 where there is an edge
+) -> None:
+    """Adds to the lower triangle of `sums` the products over edges of (network 1's edge, …,
+    network K's edge, 1), each edge less its network's shift. If `degrees` has rows, each gene's
+    edges are added up in it. Of the gene-gene matrix's strips of rows, this takes every `parts`-th.
+
+    Edges pass through `batches`, of shape (any number, K + 1, BATCH), so one batch serves any size
+    of network. The panels' networks are numbered from `first`. Those before are an earlier call's,
+    which had batches enough to keep all their edges.
+    """
+    count, size, edges = len(sums) - 1, panels.shape[1], batches[0]
     filled: Any = np.int64(0)
+    done = 0
     for top in range(part * _STRIP * WIDTH, m, parts * _STRIP * WIDTH):
         bottom = min(top + _STRIP * WIDTH, m)
         for left in range(0, bottom - 1, WIDTH):
             # A tile of up to 16 × 16, a network at a time, so that its samples stay in the cache.
             for tile in range(max(top, left), bottom, WIDTH):
                 height = min(WIDTH, -(-(bottom - tile) // _ROWS) * _ROWS)
-                for r in range(height):
+                for r in range(height):  # the last row is 1 where there is an edge
                     lanes = min(tile + r - left, WIDTH) if tile + r < m else 0
                     mask = load(_FIRST_LANES, lanes * WIDTH)
-                    store(edges, count * _BATCH + filled + r * WIDTH, mask)
-                for network in range(count):
-                    start, n = ends[network] * WIDTH, ends[network + 1] - ends[network]
-                    shift, total = spread(-shifts[network % len(shifts)]), spread(0)
+                    store(edges, count * BATCH + filled + r * WIDTH, mask)
+                for own in range(len(ends) - 1):
+                    network, start, n = first + own, ends[own] * WIDTH, ends[own + 1] - ends[own]
+                    shift, total = spread(-shifts[own % len(shifts)]), spread(0)
                     for row in range(0, height, _ROWS):
                         block = _block(panels, tile * size + start + row, left * size + start, n)
                         for r in range(_ROWS):
                             at = filled + (row + r) * WIDTH
                             edge = plus(block[r] if signed else absolute(block[r]), shift)
-                            edge = times(edge, load(edges, count * _BATCH + at))
-                            store(edges, network * _BATCH + at, edge)
+                            edge = times(edge, load(edges, count * BATCH + at))
+                            store(edges, network * BATCH + at, edge)
                             total = plus(total, edge)
                             if len(degrees):
                                 degrees[network, tile + row + r] += lane_sum(edge)
@@ -195,11 +200,11 @@ def edge_sums(
                         at = network * degrees.shape[1] + left
                         store(degrees, at, plus(load(degrees, at), total))
                 filled += height * WIDTH
-                if filled + WIDTH * WIDTH > _BATCH:
-                    _add_products(edges, filled, sums)
-                    filled = 0
-    _add_products(edges, filled, sums)
-    return sums
+                if filled + WIDTH * WIDTH > BATCH:
+                    _add_products(edges, filled, first, sums)
+                    done += 1
+                    edges, filled = batches[done % len(batches)], 0
+    _add_products(edges, filled, first, sums)
 
 
 @_compiled
@@ -245,76 +250,17 @@ def typical_edges(panels: np.ndarray, m: int, ends: np.ndarray, signed: bool) ->
 
 
 @_compiled
-def _add_products(edges: np.ndarray, filled: int, sums: np.ndarray) -> None:
-    for a in range(len(sums)):
+def _add_products(edges: np.ndarray, filled: int, start: int, sums: np.ndarray) -> None:
+    for a in range(start, len(sums)):
         for b in range(0, a + 1, 3):  # three at a time, for fewer loads and less waiting
             first = second = third = spread(0)
             for e in range(0, filled, WIDTH):
-                one = load(edges, a * _BATCH + e)
-                first = add_product(first, one, load(edges, b * _BATCH + e))
-                second = add_product(second, one, load(edges, min(b + 1, a) * _BATCH + e))
-                third = add_product(third, one, load(edges, min(b + 2, a) * _BATCH + e))
+                one = load(edges, a * BATCH + e)
+                first = add_product(first, one, load(edges, b * BATCH + e))
+                second = add_product(second, one, load(edges, min(b + 1, a) * BATCH + e))
+                third = add_product(third, one, load(edges, min(b + 2, a) * BATCH + e))
             sums[a, b] += lane_sum(first)
             if b + 1 <= a:
                 sums[a, b + 1] += lane_sum(second)
             if b + 2 <= a:
                 sums[a, b + 2] += lane_sum(third)
-
-
-@_compiled
-def correlations_from(sums: np.ndarray, out: np.ndarray) -> None:
-    """A network whose edges are all equal correlates with nothing, itself included."""
-    count = len(out)
-    edges = sums[count, count]
-    for a in range(count):
-        for b in range(a + 1):
-            out[a, b] = sums[a, b] / edges - sums[count, a] * sums[count, b] / edges**2
-    for a in range(count):
-        for b in range(a):
-            defined = min(out[a, a], out[b, b]) > _NO_SPREAD
-            out[a, b] = out[b, a] = out[a, b] / np.sqrt(out[a, a] * out[b, b]) if defined else 0.0
-    for a in range(count):
-        out[a, a] = out[a, a] > _NO_SPREAD
-
-
-@_compiled
-def _hub_parts(sums: np.ndarray, degrees: np.ndarray, m: int, out: np.ndarray) -> None:
-    """The part of each correlation between networks that their genes' degrees account for."""
-    count = len(out)
-    means, squares = np.zeros(count), np.empty(count)
-    for a in range(count):
-        for g in range(m):
-            means[a] += degrees[a, g] / m
-        squares[a] = max(sums[a, a] - sums[count, a] ** 2 / sums[count, count], _NO_SPREAD)
-    for a in range(count):
-        for b in range(a + 1):
-            product = 0.0
-            for g in range(m):
-                product += (degrees[a, g] - means[a]) * (degrees[b, g] - means[b])
-            out[a, b] = out[b, a] = product / (m - 2) / np.sqrt(squares[a] * squares[b])
-
-
-@_compiled
-def redrawn_correlations(
-    observed: np.ndarray,
-    m: int,
-    shifts: np.ndarray,
-    samples: np.ndarray,
-    factors: np.ndarray,
-    bases: np.ndarray,
-    ends: np.ndarray,
-    signed: bool,
-    panels: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """`out[d, 0]` for each draw d, and their hub parts if there is an `out[d, 1]`. A single row of
-    `samples` or `bases` serves every draw."""
-    whole = np.int64(1)  # not a literal, which would compile `edge_sums` once more
-    degrees = np.empty(((out.shape[1] - 1) * out.shape[2], len(panels) * WIDTH), np.float32)
-    for d in range(len(out)):
-        redraw(observed, samples[d % len(samples)], factors[d], bases[d % len(bases)], ends, panels)
-        degrees[:] = 0
-        sums = edge_sums(panels, m, ends, signed, shifts, whole - 1, whole, degrees)
-        correlations_from(sums, out[d, 0])
-        if len(degrees):
-            _hub_parts(sums, degrees, m, out[d, 1])

@@ -16,7 +16,7 @@ _GENES_AT_ONCE = 1536
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group:
+class ConditionValues:
     """One study's samples in one condition."""
 
     values: np.ndarray  # the study's whole matrix, genes × samples
@@ -87,7 +87,7 @@ def study_pairs(studies: int) -> list[tuple[int, int]]:
 
 
 def standardise(
-    groups: Sequence[Group], conditions: int, threads: int = 1
+    groups: Sequence[ConditionValues], conditions: int, threads: int = 1
 ) -> tuple[Networks, GeneChecks]:
     """`groups` go study by study, each with its conditions in the same order."""
     genes = len(groups[0].rows)
@@ -122,7 +122,9 @@ def standardise(
     return networks, GeneChecks(too_missing, constant.any(axis=0) & ~too_missing, gaps.sum(axis=0))
 
 
-def without_samples(groups: Sequence[Group], left_out: np.ndarray) -> list[Group]:
+def without_samples(
+    groups: Sequence[ConditionValues], left_out: np.ndarray
+) -> list[ConditionValues]:
     """`left_out` is by place in their networks."""
     ends = np.cumsum([len(group.columns) for group in groups])
     return [
@@ -136,7 +138,7 @@ def without_samples(groups: Sequence[Group], left_out: np.ndarray) -> list[Group
     ]
 
 
-def _fill(out: np.ndarray, first: int, group: Group, design: np.ndarray) -> np.ndarray:
+def _fill(out: np.ndarray, first: int, group: ConditionValues, design: np.ndarray) -> np.ndarray:
     from reproscope.compute.agreement.stats import kernels
 
     genes, n = len(group.rows), len(group.columns)
@@ -161,7 +163,7 @@ def _all_zero(block: np.ndarray) -> np.ndarray:
     return zero
 
 
-def _design(groups: Sequence[Group], bounds: np.ndarray) -> np.ndarray:
+def _design(groups: Sequence[ConditionValues], bounds: np.ndarray) -> np.ndarray:
     bases = [covariate_basis(group.covariates, group.spearman) for group in groups]
     design = np.zeros((1 + max(map(len, bases)), bounds[-1]), np.float32)
     design[0] = 1

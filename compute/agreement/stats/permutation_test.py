@@ -1,15 +1,20 @@
-"""Whether differences between conditions recur in the other studies, more than in shuffled samples.
+"""Whether differences between conditions recur in the other study, more than in shuffled samples.
+
+Each study is permuted while the other stays as it is, and p is the larger of the two. Permuting
+both at once is too lenient where one study has strong differences of its own.
 
 Permutations go on for a pathway until it is plain on which side of the q threshold it lies, after
 Gandy and Hahn's MMCTest.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import betaincinv
 
+from reproscope.compute.agreement.stats import layers
 from reproscope.compute.agreement.stats.networks import study_pairs
 from reproscope.compute.agreement.stats.pairing import pairing
 from reproscope.compute.agreement.stats.resampling import permutations, unchanged
@@ -34,28 +39,10 @@ class PermutationTest:
     settled: np.ndarray
 
 
-def recurrence(found: Comparisons) -> np.ndarray:
-    """T, by pathway, draw and pair of studies. With D[i] condition i's standardised edges less
-    their mean over the study's conditions, it is Σ ⟨D_A[i], D_B[i]⟩ over the spread that this sum
-    has if one study's genes are relabelled (Mantel 1967). Differences that lie in a few hub genes
-    correlate by luck far more than the rest do, so the spread has a term for each."""
-    k, m = found.conditions, found.genes[:, None]
-    studies = found.layers.shape[-1] // k
-    centring = np.kron(np.eye(studies), np.eye(k) - 1 / k)
-    centred = (centring @ found.layers @ centring).reshape(
-        *found.layers.shape[:3], studies, k, studies, k
-    )
-    whole, hub = centred[:, :, 0], centred[:, :, 1]
-    statistics = []
-    for a, b in study_pairs(studies):
-        hubs, rests = (
-            np.einsum("pdij,pdij->pd", part[:, :, a, :, a], part[:, :, b, :, b])
-            for part in (hub, whole - hub)
-        )
-        variance = hubs / (m - 1) + rests / (m * (m - 3) / 2)
-        spread = np.sqrt(np.where(variance > 1e-20, variance, np.inf))
-        statistics.append(np.einsum("pdii->pd", whole[:, :, a, :, b]) / spread)
-    return np.stack(statistics, axis=-1)
+def recurrence(found: Comparisons, pairs: ArrayLike | None = None) -> np.ndarray:
+    """T by pathway, draw and pair of studies: all of them, unless `pairs` are given."""
+    pairs = study_pairs(found.layers.shape[-1] // found.conditions) if pairs is None else pairs
+    return layers.recurrence(found.layers, found.genes, found.conditions, np.array(pairs))
 
 
 def observed_recurrence(scan: Scan, stage: str) -> np.ndarray:
@@ -68,18 +55,18 @@ def permutation_test(
 ) -> PermutationTest:
     """A small p rests on at least `fewest` permutations. One that lies on the threshold can never
     be settled: it is left once `enough_as_large` were as large, or after `most`."""
-    observed = observed_recurrence(scan, "Comparing the differences")
+    observed = np.tile(observed_recurrence(scan, "Comparing the differences"), 2)
     count, networks = len(observed), scan.networks
     as_large, made = np.zeros(observed.shape, int), np.zeros(count, int)
     lambdas, with_lambda = np.zeros(count), np.zeros(count)
-    largest_round = _VALUES_IN_A_ROUND // max(networks.bounds[-1], 2 * networks.count**2)
+    largest_round = _VALUES_IN_A_ROUND // max(networks.bounds[-1], 8 * networks.count**2)
     active, done = np.arange(count), 0
     while len(active):
         size = max(_FIRST_ROUND, min(done // 2, largest_round))
         size = min(size, (fewest if done < fewest else most) - done)
         found = scan.only(active).map(
             partial(_statistics, done < fewest),
-            permutations(networks, size, rng),
+            replace(permutations(networks, size, rng), after_observed=True),
             f"Permuting the samples: {done + size:,} times so far",
             hubs=True,
         )
@@ -97,9 +84,14 @@ def permutation_test(
 
 
 def _statistics(with_lambda: bool, found: Comparisons) -> np.ndarray:
-    """λ, or 0 if it is not wanted, and then each T."""
-    t = recurrence(found)
-    lambdas = pairing(found.z, found.variance).lambda_ if with_lambda else np.zeros(t.shape[:2])
+    """Of the observed studies followed by the permuted ones: λ among the permuted, or 0 if it is
+    not wanted; then each pair's T with its first study permuted, and then with its second."""
+    count = found.layers.shape[-1] // 2
+    studies = count // found.conditions
+    pairs = np.array(study_pairs(studies))
+    t = recurrence(found, np.concatenate([pairs + studies * side for side in np.eye(2, dtype=int)]))
+    permuted = replace(found, layers=found.layers[..., count:, count:])
+    lambdas = pairing(permuted.z, found.variance).lambda_ if with_lambda else np.zeros(t.shape[:2])
     return np.concatenate([lambdas[..., None], t], axis=-1)
 
 

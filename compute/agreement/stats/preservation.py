@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from reproscope.compute.agreement.options import Statistic
-from reproscope.compute.agreement.stats import kernels
+from reproscope.compute.agreement.stats import kernels, layers
 from reproscope.compute.agreement.stats.networks import Networks
-from reproscope.compute.agreement.stats.resampling import Draws
+from reproscope.compute.agreement.stats.resampling import Draws, with_observed_spelled_out
 from reproscope.compute.agreement.stats.simd import WIDTH
 from reproscope.compute.core.runner import Runner
 
 _ROWS_AT_ONCE = 256
+_MOST_KEPT = 2 * 10**7  # observed edges; beyond, they are computed again with every draw
 _CELL_FLOPS = 2000  # what NumPy then spends on each correlation of a draw
 _TASK_FLOPS = 4e8  # some milliseconds, next to which handing out a task costs nothing
 _SPLIT_FLOPS = 1e10  # past which one network is shared out between tasks
@@ -53,7 +54,7 @@ def observed(
             statistic,
             parts,
         )
-        kernels.correlations_from(
+        layers.correlations_from(
             sum(runner.map(_sum_part, whole, range(parts), stage=stage)), out[n]
         )
     return out
@@ -64,15 +65,22 @@ def redrawn(
 ) -> np.ndarray:
     """(draws, layers, networks, networks). The first layer has the correlations. If `hubs`, a
     second has the part of them that the genes' degrees account for: all, if genes are the units."""
-    count, m = len(draws.bounds) - 1, len(genes)
+    observed, m = _gathered(networks, genes), len(genes)
+    count = len(draws.bounds) - 1 + networks.count * draws.after_observed
     out = np.empty((len(draws), 1 + hubs, count, count))
-    observed = _gathered(networks, genes)
+    of_edges, kept = statistic in ("edges", "signed"), len(observed) * (len(observed) + 1) // 8 + 1
+    if draws.after_observed and not (of_edges and kept * count * kernels.BATCH < _MOST_KEPT):
+        draws = with_observed_spelled_out(networks, draws)
     panels = _panels_like((len(observed), draws.bounds[-1], WIDTH))
-    if statistic in ("edges", "signed"):
+    if of_edges:
         signed = statistic == "signed"
         shifts = kernels.typical_edges(observed, m, networks.bounds, signed)
+        batches = _panels_like((kept if draws.after_observed else 1, count + 1, kernels.BATCH))
+        batches[:] = 0  # the observed pass multiplies rows that are not yet written
         plan = draws.samples, draws.factors, draws.bases, draws.bounds
-        kernels.redrawn_correlations(observed, m, shifts, *plan, signed, panels, out)
+        layers.redrawn_correlations(
+            observed, networks.bounds, m, shifts, *plan, signed, panels, batches, out
+        )
         return out
     for d in range(len(draws)):
         one = draws[d : d + 1]
@@ -119,19 +127,21 @@ def _sum_part(whole: tuple[np.ndarray, int, np.ndarray, Statistic, int], part: i
     panels, m, ends, statistic, parts = whole
     signed, no_degrees = statistic == "signed", np.empty((0, 0), np.float32)
     shifts = kernels.typical_edges(panels, m, ends, signed)
-    return kernels.edge_sums(panels, m, ends, signed, shifts, part, parts, no_degrees)
+    batch, sums = _panels_like((1, len(ends), kernels.BATCH)), np.zeros((len(ends), len(ends)))
+    kernels.add_edge_sums(panels, m, ends, signed, shifts, part, parts, 0, batch, sums, no_degrees)
+    return sums
 
 
 def _compare(
     panels: np.ndarray, m: int, ends: np.ndarray, statistic: Statistic, out: np.ndarray
 ) -> None:
     if statistic in ("edges", "signed"):
-        kernels.correlations_from(_sum_part((panels, m, ends, statistic, 1), 0), out)
+        layers.correlations_from(_sum_part((panels, m, ends, statistic, 1), 0), out)
         return
     blocks = np.split(panels.mT.reshape(-1, panels.shape[1])[:m, : ends[-1]], ends[1:-1], axis=1)
     profile = _degree if statistic == "degree" else _membership
     terms = np.array([*map(profile, blocks), np.ones(m)], dtype=np.float64)
-    kernels.correlations_from(terms @ terms.T, out)
+    layers.correlations_from(terms @ terms.T, out)
     if statistic == "membership":  # a principal component has no sign of its own
         np.abs(out, out=out)
 

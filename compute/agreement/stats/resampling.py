@@ -16,6 +16,7 @@ class Draws:
     factors: np.ndarray  # by which it is multiplied
     bases: np.ndarray  # draws × rank × places: what is regressed out within each network
     bounds: np.ndarray  # of the networks, in places
+    after_observed: bool = False  # the networks as they are come first, as further studies
 
     def __len__(self) -> int:
         return len(self.factors)
@@ -23,11 +24,23 @@ class Draws:
     def __getitem__(self, part: slice) -> Draws:
         arrays = self.samples, self.factors, self.bases
         samples, factors, bases = (rows if len(rows) == 1 else rows[part] for rows in arrays)
-        return Draws(samples, factors, bases, self.bounds)
+        return replace(self, samples=samples, factors=factors, bases=bases)
 
 
 def unchanged(networks: Networks) -> Draws:
     return _draws(networks, np.arange(networks.bounds[-1])[None], networks.bounds)
+
+
+def with_observed_spelled_out(networks: Networks, draws: Draws) -> Draws:
+    """The same as `after_observed` asks for, in places of their own."""
+
+    def joined(name: str) -> np.ndarray:
+        later = getattr(draws, name)
+        earlier = np.broadcast_to(getattr(unchanged(networks), name), later.shape)
+        return np.ascontiguousarray(np.concatenate([earlier, later], axis=-1))
+
+    bounds = np.concatenate([networks.bounds, networks.bounds[-1] + draws.bounds[1:]])
+    return Draws(joined("samples"), joined("factors"), joined("bases"), bounds)
 
 
 def bootstraps(networks: Networks, count: int, rng: np.random.Generator) -> Draws:
@@ -90,7 +103,7 @@ def halves(networks: Networks, count: int, rng: np.random.Generator) -> Draws:
 
 def _surely_in_half(donors: np.ndarray) -> int:
     """Leaves a gap between the halves, so that no donor reaches into both."""
-    return (len(donors) - np.bincount(donors).max() + 1) // 2
+    return (len(donors) - int(np.bincount(donors).max()) + 1) // 2
 
 
 def _by_random_donor(networks: Networks, count: int, rng: np.random.Generator) -> list[np.ndarray]:

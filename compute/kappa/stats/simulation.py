@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.agreement.stats.pairing import fisher_z, pairing
-from reproscope.compute.kappa.inputs import measures
 from reproscope.compute.kappa.specification import Power
+from reproscope.compute.kappa.stats.raters import measures
 
 CATEGORIES = (5, 7, 15)
 SCENARIOS = {"equal": 0, "1/j": 1, "1/j²": 2}  # category j is as common as 1/j to this power

@@ -61,7 +61,9 @@ def test_row_and_column_order_change_nothing(breast):
     matrix = pd.read_csv(test_files.BREAST / "microarray.csv.gz", index_col=0, dtype=str)
     sheet = pd.read_csv(test_files.BREAST / "microarray.samples.csv", index_col=0)
     shuffled = {
-        "matrix": breast.files.write("m.csv", matrix.sample(frac=1, random_state=0).iloc[:, ::-1]),
+        "matrices": (
+            breast.files.write("m.csv", matrix.sample(frac=1, random_state=0).iloc[:, ::-1]),
+        ),
         "sheet": breast.files.write("s.csv", sheet.sample(frac=1, random_state=0)),
     }
     found, expected = breast(({}, shuffled), resamples=20), breast(resamples=20)
@@ -72,7 +74,7 @@ def test_row_and_column_order_change_nothing(breast):
 
 def test_either_study_can_be_the_reference(breast):
     turned = breast(studies=breast.example.studies[::-1]).tables["pathways"].set_index("pathway")
-    found = breast(reference=1).tables["pathways"].set_index("pathway")
+    found = breast(reference="b").tables["pathways"].set_index("pathway")
     columns = ["lambda", "benchmark_lambda"]
     np.testing.assert_allclose(found[columns], turned.loc[found.index, columns], atol=1e-4)
 

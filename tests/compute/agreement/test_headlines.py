@@ -21,7 +21,9 @@ def analyse(files, matrices, genes=12, **options):
     gmt = files.write("sets.gmt", "".join("\t".join(each) + "\n" for each in sets))
     studies = [
         Study(
-            matrix=files.write(f"{n}.csv", matrix.set_axis(pd.Index(names, name="gene")).round(3))
+            matrices=[
+                files.write(f"{n}.csv", matrix.set_axis(pd.Index(names, name="gene")).round(3))
+            ]
         )
         for n, matrix in enumerate(matrices)
     ]

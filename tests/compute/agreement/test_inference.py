@@ -7,7 +7,7 @@ from reproscope.compute.agreement.examples import BRAIN
 from reproscope.compute.agreement.stats import resampling, scan, subsampling
 from reproscope.compute.agreement.stats.bootstrap import sample_intervals
 from reproscope.compute.agreement.stats.drivers import Edges
-from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, standardise
 from reproscope.compute.agreement.stats.permutation_test import (
     observed_recurrence,
     permutation_test,
@@ -27,7 +27,7 @@ def studies(k, pathways, n=30, genes=15, sides=(0, 1), seed=0, **differences):
     random, count = rng(seed), pathways * genes
     drawn = [SimulatedPathway.draw(random, genes, k, **differences) for _ in range(pathways)]
     groups = [
-        Group(
+        ConditionValues(
             values=np.vstack([pathway.sample(random, side, c, size) for pathway in drawn]),
             rows=np.arange(count),
             columns=np.arange(size),
@@ -61,7 +61,8 @@ def test_t_is_its_formula(k):
 @pytest.mark.parametrize("k", [2, 4])
 @pytest.mark.parametrize("unrelated", [0, 0.4])
 def test_p_keeps_its_level(k, unrelated):
-    assert 0.015 < (permuted(studies(k, 300, unrelated=unrelated)).p <= 0.05).mean() < 0.09
+    p = permuted(studies(k, 300, unrelated=unrelated)).p
+    assert (p <= 0.05).mean() < 0.07 and 0.12 < (p <= 0.25).mean() < 0.3
 
 
 def test_two_studies_that_agree_do_not_carry_a_third():

@@ -31,7 +31,7 @@ def analyse(files):
                 None if facts is False else files.write(f"{name}-sheet.csv", facts, "sample sheet")
             )
             return Study(
-                matrix=files.write(f"{name}.csv", values, "matrix"), sheet=facts, **options
+                matrices=[files.write(f"{name}.csv", values, "matrix")], sheet=facts, **options
             )
 
         b = matrix(1) if values is None else values, sheet() if facts is None else facts
@@ -54,7 +54,7 @@ def says(result, text):
 
 def test_conditions_pair_in_any_case_by_hand_or_from_sample_names(analyse):
     clean = analyse()
-    assert same(analyse(facts=sheet(Group=[f" {t.upper()}" for t in TISSUES])), clean)
+    assert same(analyse(facts=sheet(ConditionValues=[f" {t.upper()}" for t in TISSUES])), clean)
     renamed = sheet(tissue=np.repeat(["CNS", "Liver", "Lung"], 8))
     assert same(analyse(facts=renamed, paired=(("brain", "cns"),)), clean)
     assert says(analyse(facts=renamed), "1 condition (CNS; 8 samples) left out")
@@ -80,14 +80,19 @@ def test_raw_counts_become_log_counts_per_million(analyse):
     counts = (2 ** matrix(1)).round().astype(int)
     found = analyse(counts)
     assert same(found, analyse(np.log2(1 + counts / counts.sum() * 1e6)))
-    assert says(found, "raw counts became log2(1 + counts per million)")
+    assert says(found, "Raw counts became log2(counts per million + 1)")
     assert "counts per million" in found.methods
-    assert not same(found, analyse(counts, transform="none"))
-    assert same(analyse(counts, transform="log2"), analyse(np.log2(1 + counts)))
+    assert not same(found, analyse(counts, scale="logged"))
+    assert same(analyse(counts, scale="unlogged"), analyse(np.log2(1 + counts)))
     assert same(found, analyse(counts.assign(not_in_the_sheet=-1)))
     estimated = counts.add(np.arange(12) % 4 // 3 / 2, axis=0)
-    assert says(analyse(estimated), "raw counts became")
-    assert says(analyse(counts + 0.5), "may not be on a log scale")
+    assert says(analyse(estimated), "Raw counts became")
+
+
+def test_tpm_is_logged_by_default(analyse):
+    tpm = (4 ** (matrix(1) - 5)).round(2)
+    assert same(analyse(tpm), analyse(np.log2(1 + tpm), scale="logged"))
+    assert "log2(1 + value)" in analyse(tpm).methods
 
 
 def test_gaps_are_filled_and_bad_genes_left_out_and_counted(analyse):
@@ -128,7 +133,7 @@ def test_conditions_that_are_patients_are_not_also_taken_for_donors(analyse):
 def test_a_donor_column_is_used_unless_refused(analyse):
     facts = sheet(tissue=TISSUES, Subject_ID=[f"d{n % 8}" for n in range(24)])
     assert says(analyse(facts=facts), "samples of one Subject_ID (8 donors)")
-    assert not says(analyse(facts=facts, donor=""), "donors")
+    assert not says(analyse(facts=facts, roles={"donor": ""}), "donors")
 
 
 def test_pathways_outside_the_size_limits_are_listed_with_the_reason(analyse, files):
@@ -157,7 +162,7 @@ def test_pathways_outside_the_size_limits_are_listed_with_the_reason(analyse, fi
         ),
         ({"values": matrix(1) * 0 + 1}, "Only 0 shared genes can be used"),
         ({"values": matrix(1) * 0 + matrix(1).iloc[0]}, "all its edges are equal"),
-        ({"values": matrix(1) - 8, "transform": "log2"}, "b.csv has negative values"),
+        ({"values": matrix(1) - 8, "scale": "unlogged"}, "b.csv has negative values"),
         ({"facts": sheet(tissue=["Brain"] * 24)}, "at least two conditions.*b.csv has Brain"),
         ({"facts": sheet()[4:20]}, "Brain has 4 of the 5 needed in b.csv"),
         ({"facts": sheet(x=TISSUES, y=TISSUES)}, "which column of b-sheet.csv.*x and y"),
@@ -177,7 +182,7 @@ def test_bad_input_is_explained(analyse, spoil, message):
 
 def test_the_preview_refuses_a_run_that_is_too_large(files, monkeypatch):
     monkeypatch.setattr(inputs, "MAX_MATRIX_CELLS", 2 * 6**2 - 1)
-    studies = [Study(matrix=files.write(f"{n}.csv", matrix(n))) for n in (0, 1)]
+    studies = [Study(matrices=[files.write(f"{n}.csv", matrix(n))]) for n in (0, 1)]
     two = Agreement(studies=studies, pathways=Pathways(all_genes=True, genes=GENES))
     with pytest.raises(InputError, match="2 pathways in 6 networks"):
         two.preview(files.context())

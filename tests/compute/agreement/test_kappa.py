@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from reproscope.compute.kappa.inputs import measures, parse_counts
-from reproscope.compute.kappa.specification import Power
+from reproscope.compute.kappa.inputs import read_ratings
+from reproscope.compute.kappa.specification import LambdaKappa, Power
+from reproscope.compute.kappa.stats.raters import measures
 from reproscope.compute.kappa.stats.simulation import UNITS, power_curve, rater_tables
 from reproscope.data.errors import InputError
 
@@ -38,16 +39,33 @@ def test_lambda_of_a_table_by_hand():
         "x,no,yes,All\nyes,5,20,25\nno,15,0,15\nAll,20,20,40",
         "20 5 25\n0 15 15\n20 20 40",
         "\t1\t2\n1\t20\t5\n2\t0\t15",
+        "Grade,1,2\n1,20,5\n2,0,15",
+        "x,yes,no\nyes,20,5\nno,,15",
+        ",Neg,Pos\nYes,5,20\nNo,15,0",
         "   1  2\n1 20  5\n2  0 15",
     ],
 )
 def test_a_table_as_people_paste_it(text):
-    assert parse_counts(text)[0].tolist() == [[20, 5], [0, 15]]
+    assert read_ratings(text).counts.tolist() == [[20, 5], [0, 15]]
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "caution"),
+    [
+        (",Pos,Neg\nNo,5,20\nYes,15,0", "by their meaning: No = Neg and Yes = Pos", False),
+        (",ill,well\ncase,5,20\ncontrol,15,0", "by position: case = ill and control = well", True),
+        (",a,b\na,5,\nb,1,7", "1 blank cell taken as 0", False),
+    ],
+)
+def test_whatever_is_assumed_is_said(files, text, said, caution):
+    result = files.run(LambdaKappa(table=text, resamples=0))
+    assert said in " ".join(result.account)
+    assert (said in " ".join(result.summary)) == caution
 
 
 def test_a_category_called_all_is_no_total():
-    counts, names = parse_counts("x,AML,CML,ALL\nAML,9,1,2\nCML,0,8,1\nALL,3,0,7")
-    assert (names, counts.sum()) == (["AML", "CML", "ALL"], 31)
+    found = read_ratings("x,AML,CML,ALL\nAML,9,1,2\nCML,0,8,1\nALL,3,0,7")
+    assert (found.rows, found.counts.sum()) == (["AML", "CML", "ALL"], 31)
 
 
 @pytest.mark.parametrize(
@@ -58,13 +76,13 @@ def test_a_category_called_all_is_no_total():
         ("1 2\n-3 4", "“-3”, which is not a count"),
         ("1 2.5\n3 4", "not a count"),
         ("9 0\n0 0", "undefined"),
-        ("x,a,b\na,1,2\nc,3,4", "same categories"),
+        ("x,a,b\na,1,2\nc,3,4", "same names"),
         ("1,046 5\n3 1,200", "should be square"),
     ],
 )
 def test_a_bad_table_is_explained(text, message):
     with pytest.raises(InputError, match=message):
-        parse_counts(text)
+        read_ratings(text)
 
 
 @pytest.mark.parametrize("skew", [0, 1, 2])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -14,7 +15,7 @@ from reproscope.compute.agreement.stats.drivers import (
     contributions,
     leading_genes,
 )
-from reproscope.compute.agreement.stats.networks import Group, standardise
+from reproscope.compute.agreement.stats.networks import ConditionValues, standardise
 from reproscope.compute.agreement.stats.simulation import SimulatedPathway
 from reproscope.compute.core.runner import Runner
 
@@ -23,7 +24,7 @@ def simulated(seed, genes, k, covariates=0, spearman=False):
     rng = np.random.default_rng(seed)
     pathway = SimulatedPathway.draw(rng, genes, k, shared=0.3)
     return [
-        Group(
+        ConditionValues(
             values=pathway.sample(rng, study, condition, n).round(1) + 100,
             rows=np.arange(genes),
             columns=np.arange(n),
@@ -100,7 +101,7 @@ def test_shuffled_networks_mix_samples_of_unit_variance(seed, genes, k, covariat
 def test_subsampled_networks_are_those_of_the_samples_kept(seed, genes, k, covariates, halved):
     rng, places = np.random.default_rng(seed), {"rows": np.arange(genes), "columns": np.arange(20)}
     groups = [
-        Group(values=rng.normal(size=(genes, 20)), covariates=own, **places)
+        ConditionValues(values=rng.normal(size=(genes, 20)), covariates=own, **places)
         for own in rng.normal(size=(2 * k, covariates, 20))
     ]
     networks, _ = standardise(groups, k)
@@ -114,6 +115,20 @@ def test_subsampled_networks_are_those_of_the_samples_kept(seed, genes, k, covar
     ]
     found = preservation.redrawn(networks, np.arange(genes), "edges", drawn)[1, 0]
     assert found == pytest.approx(literal_comparison(literal, "edges"), abs=1e-4)
+
+
+@given(*CASES)
+def test_kept_observed_edges_give_what_computing_them_again_does(seed, genes, k, covariates):
+    networks, _ = standardise(simulated(seed, genes, k, covariates), k)
+    drawn = resampling.permutations(networks, 3, np.random.default_rng(seed))
+    kept, again = (
+        preservation.redrawn(networks, np.arange(genes), "edges", draws, hubs=True)
+        for draws in (
+            replace(drawn, after_observed=True),
+            resampling.with_observed_spelled_out(networks, drawn),
+        )
+    )
+    np.testing.assert_allclose(kept, again, atol=2e-5)
 
 
 @pytest.mark.parametrize("genes", [5, 16, 17, 70])
@@ -152,7 +167,9 @@ def test_a_module_of_one_condition_leads_a_large_network():
     for _, condition in np.ndindex(2, 2):
         values = rng.normal(size=(3 * MOST_GENES, 80))
         values[-150:] += 2 * condition * rng.normal(size=80)
-        groups.append(Group(values=values, rows=np.arange(len(values)), columns=np.arange(80)))
+        groups.append(
+            ConditionValues(values=values, rows=np.arange(len(values)), columns=np.arange(80))
+        )
     networks, _ = standardise(groups, 2)
     genes = np.arange(3 * MOST_GENES)
     assert set(genes[-150:]) <= set(

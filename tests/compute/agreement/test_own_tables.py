@@ -45,6 +45,21 @@ def test_conditions_are_matched_by_name_in_the_matrix_and_its_errors(files):
     assert result.tables["lambda"]["lambda"].item() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        Z.to_csv(sep="\t"),
+        Z.to_string(),
+        Z.to_csv(sep=";", decimal=","),
+        Z.to_csv(header=False, index=False),
+    ],
+)
+def test_a_pasted_matrix_gives_what_its_file_gives(files, text):
+    pasted = files.run(AgreementOfTables(pasted=text, standard_error=0.1))
+    saved = files.run(AgreementOfTables(preservation=files.write("z.csv", Z), standard_error=0.1))
+    pd.testing.assert_frame_equal(pasted.tables["lambda"], saved.tables["lambda"])
+
+
 def test_two_tables_of_units(files):
     rng = np.random.default_rng(0)
     a = pd.DataFrame(rng.normal(size=(60, 3)), [f"edge{n}" for n in range(60)], NAMES)
