@@ -63,9 +63,7 @@ class DatasetArguments:
             sources.append(
                 DatasetSource(
                     matrices=tuple(inputs.source(part, "matrix", name) for part in listed(matrix)),
-                    sheet=inputs.optional(
-                        own.pop("samples", None), "sample sheet", f"{name} sheet"
-                    ),
+                    sheet=inputs.optional(sheet, "sample sheet", f"{name} sheet"),
                     where=column_values(own.pop("where", ())),
                     roles=Roles(**take(own, Roles)),
                     **own,
