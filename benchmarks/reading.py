@@ -23,6 +23,7 @@ from reproscope.compute.jobs.settings import Settings
 from reproscope.data.library import Library
 from reproscope.data.reading import dispatch  # noqa: F401  (imports are not timed, on either side)
 
+LONG = "a row for each value"
 # What the file is, its rows and columns, how a value is written, and pandas' options for it.
 CASES = [
     ("TSV, 4 decimals", 20_000, 1_000, "%.4f", {"sep": "\t"}),
@@ -30,12 +31,19 @@ CASES = [
     ("CSV, 15 digits, quoted names (R)", 20_000, 300, "%.15g", {"sep": ","}),
     ("semicolons, decimal commas", 20_000, 300, "%.4f", {"sep": ";", "decimal": ","}),
     ("TSV, 4 decimals", 60_000, 12, "%.4f", {"sep": "\t"}),
+    ("TSV, long, which pandas pivots", 20_000, 100, LONG, {"sep": "\t"}),
 ]
 
 
 def write(path: Path, rows: int, columns: int, layout: str, dialect: dict[str, str]) -> None:
     random, separator = np.random.default_rng(0), dialect["sep"]
     name = '"{}"' if separator == "," else "{}"
+    if layout == LONG:
+        places = [[f"S{n}" for n in range(columns)], [f"G{n}" for n in range(rows)]]
+        index = pd.MultiIndex.from_product(places, names=["sample", "gene"])
+        table = pd.Series(random.lognormal(1.5, 1.5, len(index)).round(4), index, name="value")
+        table.to_csv(path, sep=separator)
+        return
     with path.open("w") as file:
         titles = ["gene", *(f"S{column}" for column in range(columns))]
         print(*map(name.format, titles), sep=separator, file=file)
@@ -47,7 +55,9 @@ def write(path: Path, rows: int, columns: int, layout: str, dialect: dict[str, s
 
 
 def with_pandas(path: Path, dialect: dict[str, str]) -> None:
-    pd.read_csv(path, index_col=0, **dialect)
+    table = pd.read_csv(path, index_col=0, **dialect)
+    if "value" in table:
+        table.pivot(columns="gene", values="value")
 
 
 def with_reproscope(path: Path, _dialect: dict[str, str]) -> None:

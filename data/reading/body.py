@@ -16,8 +16,8 @@ from reproscope.data.numbers import AMBIGUOUS, BadCell, NumberParser
 from reproscope.data.reading import limits, names
 from reproscope.data.reading.grid import Block, Row, texts
 from reproscope.data.reading.layout import geo
-from reproscope.data.reading.layout.roles import Roles
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.roles import ColumnRoles
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.spool import stack
 from reproscope.data.source import ReadOptions
@@ -44,7 +44,9 @@ FLAGGED = "marked as decoy, contaminant, control or identified by site only"
 class Body:
     """`ids`, `values` and the `kept` text columns of every row of data."""
 
-    def __init__(self, table: Table, roles: Roles, options: ReadOptions, keep: list[int]) -> None:
+    def __init__(
+        self, table: GridTable, roles: ColumnRoles, options: ReadOptions, keep: list[int]
+    ) -> None:
         self.table, self.roles, self.name = table, roles, table.report.name
         self.ids: list[str] = []
         self.kept: dict[int, list[str]] = {column: [] for column in dict.fromkeys(keep)}

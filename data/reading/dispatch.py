@@ -17,8 +17,8 @@ from reproscope.data.reading.layout.frames import framed_table
 from reproscope.data.reading.layout.groups import find_groups
 from reproscope.data.reading.layout.kinds import guess_kind, lies_sideways
 from reproscope.data.reading.layout.measures import recognise
-from reproscope.data.reading.layout.signs import direction_column, with_signs
-from reproscope.data.reading.layout.table import Table, find_table
+from reproscope.data.reading.layout.signs import as_directions, direction_column, with_signs
+from reproscope.data.reading.layout.table import GridTable, find_table
 from reproscope.data.reading.long import read_long
 from reproscope.data.reading.matrix import facts_of, read_matrix
 from reproscope.data.reading.ranked import read_ranked
@@ -107,7 +107,7 @@ def _read_file(file: IO[bytes], report: Report, options: ReadOptions) -> Content
     return _read_grid(text_grid(file, report, options), options)
 
 
-def _read_framed(table: Table, options: ReadOptions) -> Content:
+def _read_framed(table: GridTable, options: ReadOptions) -> Content:
     if table.header:
         return read_matrix(table, options)
     if options.kind == "matrix":
@@ -133,8 +133,10 @@ def _read_grid(grid: Grid, options: ReadOptions) -> Content:
         raise no_rows(grid.report.name)
     if kind in (None, "matrix", "ranked list"):
         table = recognise(table, options)
-        if kind != "matrix" and not table.tool and (column := direction_column(table)) is not None:
-            return read_ranked(find_groups(with_signs(table, column), options), options)
+        if kind != "matrix" and not table.tool:
+            table = as_directions(table)
+            if (column := direction_column(table, is_list=bool(kind))) is not None:
+                return read_ranked(find_groups(with_signs(table, column), options), options)
         table = find_groups(table, options)
     kind = grid.report.guessed["kind"] = kind or guess_kind(table, options)
     if kind == "gene sets":

@@ -13,8 +13,8 @@ from reproscope.data.reading.body import Body
 from reproscope.data.reading.grid import Block, texts
 from reproscope.data.reading.layout.identifier import is_counter
 from reproscope.data.reading.layout.measures import note_measure, zero_is_missing
-from reproscope.data.reading.layout.roles import Roles, long_roles
-from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.layout.roles import ColumnRoles, long_roles
+from reproscope.data.reading.layout.table import GridTable, note_header
 from reproscope.data.reading.layout.templates import first_match
 from reproscope.data.reading.matrix import finite, number_repeats, own_sheet
 from reproscope.data.reading.refusal import Unreadable
@@ -34,7 +34,7 @@ class _Coder(dict[str, int]):
 class _LongBody(Body):
     """Keeps each name once, and for each row only two numbers. `ids` has each feature once."""
 
-    def __init__(self, table: Table, roles: Roles, options: ReadOptions) -> None:
+    def __init__(self, table: GridTable, roles: ColumnRoles, options: ReadOptions) -> None:
         super().__init__(table, roles, options, keep=roles.other_ids)
         key = first_match(table.tool.key, table.header) if table.tool else None
         self.key = roles.identifier if key is None or options.id_column else key
@@ -43,7 +43,7 @@ class _LongBody(Body):
         # Columns that describe the samples, for as long as each sample has one text in them.
         described = {*roles.annotations[:100]} - {*roles.other_ids, self.key}
         described -= {*table.groups} if len(table.groups) == 1 else set()
-        self.facts: dict[int, dict[int, str]] = {column: {} for column in sorted(described)}
+        self.facts: dict[int, dict[int, str | None]] = {column: {} for column in sorted(described)}
 
     def keep(self, block: Block, starts: np.ndarray, ids: list[str]) -> None:
         def cells(column: int, at: np.ndarray = starts) -> pa.Array:
@@ -58,15 +58,22 @@ class _LongBody(Body):
         new = firsts[codes >= known]
         super().keep(block, starts[new], [ids[row] for row in new.tolist()])
         owners, firsts, back = np.unique(samples, return_index=True, return_inverse=True)
+        # A control that comes on every plate must not cost the other samples their plate.
+        allowed = (
+            len(self.samples) / 4 if self.table.tool and self.table.tool.repeats_samples else 0
+        )
         for column, facts in list(self.facts.items()):
+            varies = pc.not_equal(cells(column), cells(column, starts[firsts][back]))
+            facts |= dict.fromkeys(np.unique(samples[np.asarray(varies)]).tolist())
             own = zip(owners.tolist(), texts(cells(column, starts[firsts])), strict=True)
-            if pc.not_equal(cells(column), cells(column, starts[firsts][back])).true_count or any(
-                facts.setdefault(sample, text) != text for sample, text in own
-            ):
+            facts |= {
+                sample: None for sample, text in own if facts.setdefault(sample, text) != text
+            }
+            if list(facts.values()).count(None) > allowed:
                 del self.facts[column]
 
 
-def read_long(table: Table, options: ReadOptions) -> Matrix:
+def read_long(table: GridTable, options: ReadOptions) -> Matrix:
     report = table.report
     note_header(table)
     table = table if table.measures else _with_measures(table, options)
@@ -112,9 +119,9 @@ def read_long(table: Table, options: ReadOptions) -> Matrix:
     if gaps := values.size - filled:
         report.note("values", "That leaves {n:,} of {all:#value} missing.", n=gaps, all=values.size)
     facts = [
-        (table.columns[column], [own[n] for n in origins])
+        (table.columns[column], [own[n] or "" for n in origins])
         for column, own in body.facts.items()
-        if len(set(own.values())) > 1
+        if len(set(own.values()) - {None}) > 1
     ]
     words = roles.words(len(table.header), "value")
     for column in table.groups:
@@ -154,7 +161,7 @@ def spread(numbers: np.ndarray, rows: np.ndarray, columns: np.ndarray, name: str
     return values
 
 
-def _with_measures(table: Table, options: ReadOptions) -> Table:
+def _with_measures(table: GridTable, options: ReadOptions) -> GridTable:
     """Each column of numbers is one, but for those that describe the rows."""
     report = table.report
     columns = {

@@ -16,8 +16,8 @@ from reproscope.data.reading.grid import Report
 from reproscope.data.reading.layout import geo
 from reproscope.data.reading.layout.kinds import guess_orientation
 from reproscope.data.reading.layout.measures import note_measure, zero_is_missing
-from reproscope.data.reading.layout.roles import Holding, Roles, assign_roles, matching
-from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.layout.roles import ColumnRoles, Holding, assign_roles, matching
+from reproscope.data.reading.layout.table import GridTable, note_header
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.reading.sheet import make_sheet
 from reproscope.data.source import ReadOptions
@@ -28,7 +28,7 @@ _TOOL_ENDING = re.compile(
 )
 
 
-def read_matrix(table: Table, options: ReadOptions) -> Matrix:
+def read_matrix(table: GridTable, options: ReadOptions) -> Matrix:
     report = table.report
     geo.check_has_rows(table)
     if not table.head:
@@ -89,7 +89,7 @@ def read_matrix(table: Table, options: ReadOptions) -> Matrix:
     )
 
 
-def _as_chosen(table: Table, options: ReadOptions) -> Table:
+def _as_chosen(table: GridTable, options: ReadOptions) -> GridTable:
     """Columns that the user names may be another measure's, or no measure's."""
     if not (options.sample_columns and table.measures):
         return table
@@ -99,7 +99,7 @@ def _as_chosen(table: Table, options: ReadOptions) -> Table:
     return replace(table, measure=measure)
 
 
-def _sample_names(table: Table, roles: Roles) -> list[str]:
+def _sample_names(table: GridTable, roles: ColumnRoles) -> list[str]:
     """Less the measure's name. A file of one sample names it by its own name."""
     titles = [table.columns[column] for column in roles.values]
     own = table.measures.get(table.measure, {})
@@ -112,7 +112,7 @@ def _sample_names(table: Table, roles: Roles) -> list[str]:
     return plain if len(set(plain)) == len(plain) else titles
 
 
-def facts_of(samples: list[str], table: Table) -> list[tuple[str, list[str]]]:
+def facts_of(samples: list[str], table: GridTable) -> list[tuple[str, list[str]]]:
     """What lines outside the table say of each sample."""
     titles = dict.fromkeys(title for facts in table.facts.values() for title in facts)
     limits.check(len(titles) * len(samples), limits.MAX_TEXT_CELLS, "facts", table.report.name)
@@ -205,7 +205,7 @@ def number_repeats(subjects: list[str], title: str, report: Report) -> list[str]
     return samples
 
 
-def _check_columns(table: Table, roles: Roles) -> None:
+def _check_columns(table: GridTable, roles: ColumnRoles) -> None:
     name = table.report.name
     if not roles.values:
         raise Unreadable(
@@ -219,7 +219,7 @@ def _check_columns(table: Table, roles: Roles) -> None:
             raise unnamed(name, column)
 
 
-def _labels(table: Table, roles: Roles) -> list[tuple[str, list[str]]]:
+def _labels(table: GridTable, roles: ColumnRoles) -> list[tuple[str, list[str]]]:
     width = len(table.header)
     padded = [row.cells + [""] * width for row in table.labels]
     gap = re.compile(r"-666(?:[.,]0+)?" if table.declared else "")  # GCT's missing annotation
@@ -232,7 +232,7 @@ def _labels(table: Table, roles: Roles) -> list[tuple[str, list[str]]]:
     ]
 
 
-def _check_declared_shape(table: Table, body: Body) -> None:
+def _check_declared_shape(table: GridTable, body: Body) -> None:
     rows = len(body.ids) + sum(len(ids) for why, ids in body.left_out.items() if why != REMARK)
     if table.declared and table.declared[0] not in (
         rows,

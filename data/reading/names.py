@@ -72,7 +72,7 @@ names_p_value = _named("p|pvals?|pvalues?")
 names_adjusted_p = _named("padj|fdr|adjp(?:val|value)?|pvals?adj|qval(?:ue)?|adjustedpvalue")
 names_other_result = _named("basemean[ab]?|aveexpr|logcpm|lfcse|se|b|f|lr|pct[12]|rank")
 names_amounts = _named(
-    "(?:log(?:2|10)?|norm|normali[sz]ed|raw|read|peak)?(?:values?|expr(?:ession)?|counts?|n?tpm|cpm"
+    "(?:log(?:2|10)?|norm|normali[sz]ed|raw|read|peak){0,2}(?:values?|expr(?:ession)?|counts?|n?tpm|cpm"
     "|[fr]pkm|intensity|intensities|abundance|quantity|area|signal|conc(?:entration)?|level|freq)"
 )
 names_parts = _named(

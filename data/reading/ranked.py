@@ -13,7 +13,7 @@ from reproscope.data.reading import limits
 from reproscope.data.reading.body import Body
 from reproscope.data.reading.layout.measures import note_measure
 from reproscope.data.reading.layout.roles import assign_roles
-from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.layout.table import GridTable, note_header
 from reproscope.data.reading.long import occurrence, spread
 from reproscope.data.reading.scores import SIGNED_P, Scores, choose_score
 from reproscope.data.source import ReadOptions
@@ -22,7 +22,7 @@ from reproscope.data.wording import listing
 __all__ = ["SIGNED_P", "read_ranked"]  # the first, until Rankings takes it from scores
 
 
-def read_ranked(table: Table, options: ReadOptions) -> RankedList:
+def read_ranked(table: GridTable, options: ReadOptions) -> RankedList:
     report = table.report
     note_header(table)
     table = replace(table, measure="") if options.score_column else table
@@ -79,7 +79,7 @@ def read_ranked(table: Table, options: ReadOptions) -> RankedList:
     )
 
 
-def _side_by_side(table: Table, scores: Scores) -> Scores:
+def _side_by_side(table: GridTable, scores: Scores) -> Scores:
     found = {}
     for measure, columns in table.measures.items():
         for column, name in columns.items():
@@ -90,7 +90,7 @@ def _side_by_side(table: Table, scores: Scores) -> Scores:
     return found
 
 
-def _group_names(table: Table, body: Body) -> list[str]:
+def _group_names(table: GridTable, body: Body) -> list[str]:
     """A cluster's number is no name without the word cluster."""
     parts = [
         [
@@ -105,7 +105,7 @@ def _group_names(table: Table, body: Body) -> list[str]:
 
 
 def _one_below_another(
-    table: Table, features: list[str], groups: list[str], scores: Scores, chosen: str
+    table: GridTable, features: list[str], groups: list[str], scores: Scores, chosen: str
 ) -> tuple[list[str], list[int], Scores]:
     """The lists, a row of the file for each feature, and the scores with a column for each list.
 

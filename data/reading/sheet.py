@@ -13,7 +13,7 @@ from reproscope.data.reading.grid import Grid, Report
 from reproscope.data.reading.layout import geo
 from reproscope.data.reading.layout.identifier import is_counter
 from reproscope.data.reading.layout.kinds import lies_sideways
-from reproscope.data.reading.layout.table import Table, note_header
+from reproscope.data.reading.layout.table import GridTable, note_header
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import MISSING_LABELS
@@ -22,7 +22,7 @@ from reproscope.data.wording import listing, shorten
 Columns = list[tuple[str, list[str]]]
 
 
-def read_sheet(table: Table, options: ReadOptions) -> Sheet:
+def read_sheet(table: GridTable, options: ReadOptions) -> Sheet:
     report = table.report
     if described := geo.sample_rows(table.grid.head):
         facts = geo.sample_facts(
@@ -51,7 +51,7 @@ def read_sheet(table: Table, options: ReadOptions) -> Sheet:
     return make_sheet(columns, key, report, verbatim=options.kind == "mapping table")
 
 
-def text_columns(table: Table) -> Columns:
+def text_columns(table: GridTable) -> Columns:
     """The whole table, less remarks, repeats of the header and columns with nothing in them."""
     width, report = len(table.header), table.report
     rows, remarks = [], []

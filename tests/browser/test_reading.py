@@ -116,9 +116,9 @@ def test_changing_what_is_guessed_of_a_tool_and_of_a_long_table(visitor, tmp_pat
     expect(column("identifier")).to_have_text(["gene", "sample"])
     visitor.choose("Measure to take", "reads")
     expect(column("score")).to_have_text(["reads"])
-    add_tag(visitor, "Columns that name the sample or list", "group")
+    add_tag(visitor, "Samples or lists are named by", "group")
     expect(column("identifier")).to_have_text(["gene", "group"])
-    visitor.choose("Wide, or long with a row for each value", "wide")
+    visitor.choose("Wide or long table", "wide")
     expect(reading).to_contain_text("16 features")
 
     visitor.open("/library").get_by_role("link", name="classes.cls").click()

@@ -174,3 +174,10 @@ def test_words_give_a_p_value_its_sign_and_yield_to_a_fold_change(load):
     assert ranked.scores[ranked.score_column].tolist() == pytest.approx([1, -2, 3])
     ranked = load("gene,direction,logFC\nTP53,up,2\nKRAS,down,-3\nMYC,up,1\n")
     assert ranked.score_column == "logFC"
+
+
+def test_columns_headed_up_and_down_are_a_signature_but_a_marker_of_samples_is_none(load):
+    ranked = load("up,down\nTP53,KRAS\nMYC,EGFR\n,PTEN\n")
+    signs = dict(zip(ranked.features, ranked.scores["direction"], strict=True))
+    assert signs == {"TP53": 1, "MYC": 1, "KRAS": -1, "EGFR": -1, "PTEN": -1}
+    assert load("id,ER,group\ns1,+,A\ns2,-,B\ns3,+,B\n").kind == "sample sheet"

@@ -282,6 +282,8 @@ def long(header, by_sample):
     [
         "g=gene ~ s=sample ~ v=value",
         "s=sample ~ c=group ~ g=gene ~ n=length ~ v=TPM",
+        "s=id ~ g=variable ~ v=value",
+        "s=icgc_sample_id ~ g=gene_id ~ v=normalized_read_count ~ n=raw_read_count",
         "g=Var1 ~ s=Var2 ~ v=value",
         "s=SampleID ~ g=name ~ v=value",
         "p=compound ~ s=mouse ~ v=micromolar",
@@ -407,3 +409,19 @@ def test_genes_with_their_modules_are_sets(load, header):
 def test_the_manual_has_every_tool():
     manual = (ROOT / "docs" / "inputs.md").read_text()
     assert [tool.name for tool in TOOLS if tool.name not in manual] == []
+
+
+def test_an_olink_control_on_each_plate_leaves_the_others_their_plates(load):
+    wells = list(enumerate(["a", "b", "control", "c", "d", "control"]))
+    rows = [
+        [name, f"OID{k}", "IL6", f"plate {n // 3}", n + 0.25] for k in (1, 2) for n, name in wells
+    ]
+    matrix = load(text([["SampleID", "OlinkID", "Assay", "PlateID", "NPX"], *rows]))
+    assert (matrix.features, matrix.samples[2::3]) == (["IL6"] * 2, ["control (1)", "control (2)"])
+    assert matrix.values[1].tolist() == [0.25, 1.25, 2.25, 3.25, 4.25, 5.25]
+    assert matrix.sheet.table["PlateID"].tolist()[:4] == ["plate 0", "plate 0", "", "plate 1"]
+
+
+def test_the_sites_of_proteins_are_no_samples(load):
+    rows = [[GENES[n % 8], f"S{n % 11}", n - 9.5, 0.01] for n in range(32)]
+    assert load(text([["gene", "site", "logFC", "pvalue"], *rows])).lists == []

@@ -10,13 +10,13 @@ from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
 from reproscope.data.reading.grid import Block, Grid, Row, texts
 from reproscope.data.reading.layout.measures import is_wanted
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.layout.templates import matches
 from reproscope.data.reading.layout.tools import TOOLS, Frame, Tool
 from reproscope.data.source import ReadOptions
 
 
-def framed_table(grid: Grid, options: ReadOptions) -> Table | None:
+def framed_table(grid: Grid, options: ReadOptions) -> GridTable | None:
     """If the file describes its samples but holds no table, the table has no columns."""
     firsts = [row.cells[0].lstrip("#") for row in grid.head[:40]]
     for tool in TOOLS:
@@ -25,7 +25,7 @@ def framed_table(grid: Grid, options: ReadOptions) -> Table | None:
     return None
 
 
-def _cut(grid: Grid, tool: Tool, frame: Frame) -> Table:
+def _cut(grid: Grid, tool: Tool, frame: Frame) -> GridTable:
     name, rows = grid.report.name, grid.each_row()
     facts: dict[str, dict[str, str]] = {}
     above = takewhile(lambda row: not matches(frame.opens or "", row.cells[0]), rows)
@@ -43,7 +43,7 @@ def _cut(grid: Grid, tool: Tool, frame: Frame) -> Table:
             break
     rows.close()
     if row is None and facts:
-        return Table(grid, [], 0, [], [], 0, tool=tool, facts=facts)
+        return GridTable(grid, [], 0, [], [], 0, tool=tool, facts=facts)
     names = next((each for label, each in described.items() if matches(frame.names, label)), None)
     if row is None or names is None:
         raise InputError(
@@ -62,7 +62,7 @@ def _cut(grid: Grid, tool: Tool, frame: Frame) -> Table:
         header[0] = "sample"
     inner = Grid(grid.report, lambda: _window(grid, frame, start, len(header)))
     measure = next(iter(tool.measures))
-    return Table(
+    return GridTable(
         inner,
         header,
         names.line,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
 from reproscope.data.reading.grid import Row
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.spelling import label_key
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
@@ -41,7 +41,7 @@ def sample_facts(rows: list[Row], columns: Sequence[int], name: str) -> list[tup
     return [*traits.values(), *fields.values()]
 
 
-def check_has_rows(table: Table) -> None:
+def check_has_rows(table: GridTable) -> None:
     if sample_rows(table.grid.head) and not table.head:
         raise InputError(
             f"{table.report.name} describes its samples but has no measurements, as is usual in "
@@ -50,7 +50,7 @@ def check_has_rows(table: Table) -> None:
         )
 
 
-def check_complete(table: Table, ended: bool) -> None:
+def check_complete(table: GridTable, ended: bool) -> None:
     if not ended and any(row.cells[0].lower() == BEGIN for row in table.grid.head):
         raise InputError(
             f"{table.report.name} is cut short: it has no line {END}. Download it again."

@@ -1,7 +1,7 @@
 """Knows a long table, which has a row for each feature in each sample or cluster."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.reading import names
 from reproscope.data.reading.layout.identifier import identifier_column
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.layout.templates import first_match
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
@@ -20,7 +20,7 @@ _ROWS_TO_JUDGE = 300_000  # several samples of even a long list of genes
 _MOST_NUMBERS = 12  # columns; more are samples side by side
 
 
-def find_groups(table: Table, options: ReadOptions) -> Table:
+def find_groups(table: GridTable, options: ReadOptions) -> GridTable:
     """If the table is long, with the columns that name each row's feature and its sample."""
     report, tool = table.report, table.tool
     if not table.head or table.declared:
@@ -67,7 +67,7 @@ def _names_owners(title: str) -> bool:
     return names.names_samples(title) or names.names_subjects(title)
 
 
-def _feature_column(table: Table, options: ReadOptions, groups: list[int]) -> int | None:
+def _feature_column(table: GridTable, options: ReadOptions, groups: list[int]) -> int | None:
     if options.id_column is not None:
         return identifier_column(table, options)
     columns = [c for c in range(min(len(table.header), 60)) if c not in groups]
@@ -91,7 +91,7 @@ def _feature_column(table: Table, options: ReadOptions, groups: list[int]) -> in
     return next((c for c in others if are_genes(table.cells(c))), others[0] if others else None)
 
 
-def _guess(table: Table, options: ReadOptions) -> tuple[int | None, list[int]]:
+def _guess(table: GridTable, options: ReadOptions) -> tuple[int | None, list[int]]:
     """Long, if some columns explain why features repeat, or if a column of samples repeats."""
     titles, width = table.header, len(table.header)
     owners = [c for c in range(min(width, 60)) if _names_owners(titles[c])]
@@ -108,25 +108,34 @@ def _guess(table: Table, options: ReadOptions) -> tuple[int | None, list[int]]:
     values = [c for c in values if not names.names_covariates(titles[c]) and titles[c]] or values[
         -1:
     ] * (not table.header_line)
-    plain = (
-        worded
-        if len(worded) == 2 and (len(values) == 1 or any(map(names.names_amounts, titles)))
-        else []
-    )
-    if not values or not (owners or parts or plain):
+    if not values:
         return None, []
     key = _feature_column(table, options, owners)
     if key is None:
         return None, []
+    # Any other column of text may name the samples, if the table is sorted by it or by feature.
+    by_feature = len(set(table.cells(key))) <= len(table.head) / 2
+    plain = [c for c in worded if by_feature or _in_runs(table.cells(c))]
+    if len(values) > 1 and not any(names.names_amounts(t) or names.names_result(t) for t in titles):
+        plain = []
+    plain = [
+        c for c in plain if c not in owners + parts and not names.describes_features(titles[c])
+    ]
+    plain.sort(key=lambda c: "sample" not in titles[c].lower())
     candidates = [c for c in dict.fromkeys(owners + parts + plain) if c != key][:6]
+    if not candidates:
+        return None, []
     rows = _first_rows(table, [key, *candidates])
     features = pc.count_distinct(rows[str(key)]).as_py()
     repeats = len(rows) - features
     for chosen in [*combinations(candidates, 1), *combinations(candidates, 2)]:
         if repeats < max(2, len(rows) / 20):
             break
-        pairs = _distinct(rows, [key, *chosen])
-        if len(rows) - pairs <= repeats / 10 and _distinct(rows, list(chosen)) <= len(rows) / 2:
+        explained = len(rows) - _distinct(rows, [key, *chosen]) <= repeats / 10
+        levels = _distinct(rows, list(chosen))
+        # A protein's sites explain its repeats too, but other proteins do not have those sites.
+        crossed = set(plain).isdisjoint(chosen) or len(rows) >= levels * features / 2
+        if explained and crossed and levels <= len(rows) / 2:
             return key, list(chosen)
     sure = names.names_features(titles[key]) and not names.names_covariates(titles[values[0]])
     for column in (c for c in candidates if sure and names.names_samples(titles[c])):
@@ -135,7 +144,11 @@ def _guess(table: Table, options: ReadOptions) -> tuple[int | None, list[int]]:
     return None, []
 
 
-def _first_rows(table: Table, columns: list[int]) -> pa.Table:
+def _in_runs(cells: list[str]) -> bool:
+    return len(list(groupby(cells))) == len(set(cells)) <= len(cells) / 3
+
+
+def _first_rows(table: GridTable, columns: list[int]) -> pa.Table:
     parts, height = [], 0
     for block in table.grid.blocks():
         whole = (block.lines >= table.start) & (np.diff(block.offsets) > max(columns))

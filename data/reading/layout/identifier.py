@@ -4,7 +4,7 @@ import re
 
 from reproscope.data.numbers import EMPTY
 from reproscope.data.reading import names
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.layout.templates import first_match
 from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import name_key
@@ -17,7 +17,7 @@ _SPOILT_NUMBER = re.compile(
 _MOST_OTHERS = 4
 
 
-def identifier_column(table: Table, options: ReadOptions) -> int:
+def identifier_column(table: GridTable, options: ReadOptions) -> int:
     """The first column, unless it is empty, counts the rows or holds measurements."""
     if options.id_column is not None:
         return names.choose(table.columns, options.id_column, "id_column", table.report.name)
@@ -32,7 +32,7 @@ def identifier_column(table: Table, options: ReadOptions) -> int:
     return first if table.declared else next(better, first)
 
 
-def other_identifiers(table: Table, identifier: int) -> list[int]:
+def other_identifiers(table: GridTable, identifier: int) -> list[int]:
     """Columns that may name the rows as another file does, genes first."""
     width = len(table.header)
     found = [
@@ -51,7 +51,7 @@ def other_identifiers(table: Table, identifier: int) -> list[int]:
     return sorted(found, key=lambda c: not names.mentions_genes(table.header[c]))[:_MOST_OTHERS]
 
 
-def _stands_for(table: Table, first: int, other: int) -> bool:
+def _stands_for(table: GridTable, first: int, other: int) -> bool:
     """Whether the first column's names are worse than the other's genes.
 
     To keep row names apart R adds to them, so that RPL3 in a second cluster becomes RPL31.
@@ -70,7 +70,7 @@ def _are_local(cells: list[str]) -> bool:
     return sum(bool(_LOCAL.fullmatch(cell)) for cell in cells) > len(cells) / 2
 
 
-def _first_naming(table: Table) -> int:
+def _first_naming(table: GridTable) -> int:
     filled = (table.types != EMPTY).any(axis=0)
     used = [column for column, name in enumerate(table.header) if name or filled[column]] or [0]
     first, name = used[0], table.header[used[0]]
@@ -96,7 +96,7 @@ def is_counter(cells: list[str]) -> bool:
     return all(cell.isdecimal() and len(cell) < 6 for cell in cells)
 
 
-def spoilt(table: Table, column: int) -> bool:
+def spoilt(table: GridTable, column: int) -> bool:
     """Whether the cells are numbers with something stuck to them, such as 12% or <0.5."""
     cells = table.cells(column)
     return sum(bool(_SPOILT_NUMBER.fullmatch(cell)) for cell in cells) > 0.8 * len(cells)

@@ -11,7 +11,7 @@ from reproscope.data.reading import names
 from reproscope.data.reading.layout import geo
 from reproscope.data.reading.layout.identifier import identifier_column, spoilt
 from reproscope.data.reading.layout.roles import describes_rows
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import Kind, ReadOptions
 from reproscope.data.wording import listing
@@ -27,9 +27,11 @@ _FEATURE_CODE = re.compile(
 )
 
 
-def guess_kind(table: Table, options: ReadOptions) -> Kind:
-    if table.tool and not (options.score_column or options.sample_columns):
-        return table.tool.kind if table.measure in ("", *list(table.measures)[:1]) else "matrix"
+def guess_kind(table: GridTable, options: ReadOptions) -> Kind:
+    ranks = table.tool and table.tool.kind == "ranked list"
+    if (ranks or table.measure) and not (options.score_column or options.sample_columns):
+        is_usual = table.measure in ("", *list(table.measures)[:1])
+        return "ranked list" if ranks and is_usual else "matrix"
     if geo.sample_rows(table.grid.head):
         return "matrix" if table.head else "sample sheet"
     if lies_sideways(table):
@@ -64,7 +66,7 @@ def guess_kind(table: Table, options: ReadOptions) -> Kind:
 
 
 def guess_orientation(
-    table: Table, options: ReadOptions
+    table: GridTable, options: ReadOptions
 ) -> Literal["samples in columns", "samples in rows"]:
     key = identifier_column(table, options)
     corner, ids = table.header[key], table.cells(key)
@@ -111,7 +113,7 @@ def guess_orientation(
     raise _unclear(table, titles, ids)
 
 
-def _unclear(table: Table, titles: list[str], ids: list[str]) -> InputError:
+def _unclear(table: GridTable, titles: list[str], ids: list[str]) -> InputError:
     return Unreadable(
         f"In {table.report.name} the samples could be the columns, such as {listing(titles[:3])}, "
         f"or the rows, such as {listing(ids[:3])}. Set orientation to say where they are.",
@@ -119,7 +121,7 @@ def _unclear(table: Table, titles: list[str], ids: list[str]) -> InputError:
     )
 
 
-def lies_sideways(table: Table) -> bool:
+def lies_sideways(table: GridTable) -> bool:
     """Whether a sheet has a column for each sample, and a few rows of facts."""
     rows = [*table.labels, *table.head]
     facts = [row for row in rows if names.names_groups(row.cells[0])]
@@ -128,7 +130,7 @@ def lies_sideways(table: Table) -> bool:
     return bool(facts) and not across and len(known) >= len(rows) / 2
 
 
-def _is_wide(table: Table, times: int = 1) -> bool:
+def _is_wide(table: GridTable, times: int = 1) -> bool:
     """Whether the table has more columns than rows."""
     width = len(table.header)
     rows = (int(block.lines[-1]) - table.start for block in table.grid.blocks())
@@ -171,7 +173,7 @@ def _are_results(numbers: list[str]) -> bool:
     return changes < 2 and len(others) < len(numbers) / 2
 
 
-def _assigns_modules(table: Table, key: int, numbers: list[str]) -> bool:
+def _assigns_modules(table: GridTable, key: int, numbers: list[str]) -> bool:
     """Genes with their modules, and no numbers but WGCNA's own measures of membership."""
     named = [
         c
@@ -192,11 +194,11 @@ def _assigns_modules(table: Table, key: int, numbers: list[str]) -> bool:
     )
 
 
-def _is_spoilt_matrix(table: Table, key: int, others: list[int]) -> bool:
+def _is_spoilt_matrix(table: GridTable, key: int, others: list[int]) -> bool:
     return bool(others) and all(spoilt(table, c) for c in others) and are_genes(table.cells(key))
 
 
-def _kind_of_text(table: Table, key: int) -> Kind:
+def _kind_of_text(table: GridTable, key: int) -> Kind:
     if any(map(names.names_samples, table.header)) or any(map(names.names_groups, table.header)):
         return "sample sheet"
     genes = [
@@ -211,7 +213,7 @@ def _kind_of_text(table: Table, key: int) -> Kind:
     return "gene sets" if len(set(other)) < len(other) / 3 else "mapping table"
 
 
-def _describes_samples(table: Table, key: int, numbers: list[str]) -> bool:
+def _describes_samples(table: GridTable, key: int, numbers: list[str]) -> bool:
     corner = table.header[key]
     measures = [n for n in numbers if not (names.names_covariates(n) or names.names_groups(n))]
     words = len(table.header) - len(numbers) - 1

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reproscope.data.reading import names
 from reproscope.data.reading.grid import Report
-from reproscope.data.reading.layout.table import Measures, Table
+from reproscope.data.reading.layout.table import GridTable, Measures
 from reproscope.data.reading.layout.templates import first_match, matches, pattern_of
 from reproscope.data.reading.layout.tools import TOOLS, UNITS, Tool
 from reproscope.data.source import ReadOptions
@@ -14,7 +14,7 @@ NO_TOOL = "none"
 _STRANDED = 0.8  # of the reads; an unstranded library has half on each strand
 
 
-def recognise(table: Table, options: ReadOptions) -> Table:
+def recognise(table: GridTable, options: ReadOptions) -> GridTable:
     """The same table with its tool and measures, if it has any."""
     ends = table.header[:100] + table.header[100:][-20:]
     for tool in (*TOOLS, UNITS):
@@ -46,7 +46,7 @@ def is_wanted(tool: Tool, report: Report, options: ReadOptions) -> bool:
     return bool(report.guessed["tool"] != NO_TOOL)
 
 
-def note_measure(table: Table) -> None:
+def note_measure(table: GridTable) -> None:
     report, tool = table.report, table.tool
     if tool and tool is not UNITS:
         report.note("layout", "Read as the output of {tool}.", tool=tool.name)
@@ -59,11 +59,11 @@ def note_measure(table: Table) -> None:
         )
 
 
-def zero_is_missing(table: Table) -> bool:
+def zero_is_missing(table: GridTable) -> bool:
     return bool(table.tool and table.tool.zero_is_missing and "count" not in table.measure.lower())
 
 
-def _with_header(table: Table, tool: Tool) -> Table | None:
+def _with_header(table: GridTable, tool: Tool) -> GridTable | None:
     """STAR's count of unmapped reads is the same in every column, unlike that of three samples."""
     if table.header_line or len(table.header) != len(tool.header) or not table.head:
         return None
@@ -73,7 +73,7 @@ def _with_header(table: Table, tool: Tool) -> Table | None:
     return replace(table, header=list(tool.header))
 
 
-def _measures(table: Table, tool: Tool) -> Measures | None:
+def _measures(table: GridTable, tool: Tool) -> Measures | None:
     """None if the table is not this tool's after all."""
     found: Measures = {name: {} for name in tool.measures}
     patterns = {name: pattern_of(template) for name, template in tool.measures.items()}
@@ -106,7 +106,7 @@ def _measures(table: Table, tool: Tool) -> Measures | None:
     return found
 
 
-def _chosen(table: Table, tool: Tool, options: ReadOptions) -> str:
+def _chosen(table: GridTable, tool: Tool, options: ReadOptions) -> str:
     report, offered = table.report, list(table.measures)
     if not offered:
         return ""
@@ -125,14 +125,14 @@ def _chosen(table: Table, tool: Tool, options: ReadOptions) -> str:
     return chosen
 
 
-def _merit(table: Table, measure: str) -> tuple[bool, bool]:
+def _merit(table: GridTable, measure: str) -> tuple[bool, bool]:
     """A measure that was not computed is written as zeros, and a total has no sample."""
     columns = table.measures[measure]
     filled = any(re.search(r"[1-9]", cell) for column in columns for cell in table.cells(column))
     return filled, any(columns.values())
 
 
-def _strand(table: Table, tool: Tool) -> str | None:
+def _strand(table: GridTable, tool: Tool) -> str | None:
     if tool.strands is None:
         return None
     genes = replace(table, head=[row for row in table.head if not row.cells[0].startswith("N_")])

@@ -18,7 +18,7 @@ from reproscope.data.reading.layout.identifier import (
     other_identifiers,
     spoilt,
 )
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable
 from reproscope.data.reading.layout.templates import first_match, matches, pattern_of
 from reproscope.data.reading.refusal import Unreadable
 from reproscope.data.source import ReadOptions
@@ -31,7 +31,7 @@ _FLAGGED = re.compile(r"(?i)\+|true")
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     identifier: int
     values: list[int]
     annotations: list[int]  # the remaining columns are empty
@@ -44,7 +44,7 @@ class Roles:
         return [words.get(column, "empty") for column in range(width)]
 
 
-def assign_roles(table: Table, options: ReadOptions, holding: Holding) -> Roles:
+def assign_roles(table: GridTable, options: ReadOptions, holding: Holding) -> ColumnRoles:
     report = table.report
     report.choices["id_column"] = table.columns[:2000]
     identifier = identifier_column(table, options)
@@ -86,7 +86,7 @@ def assign_roles(table: Table, options: ReadOptions, holding: Holding) -> Roles:
     return roles
 
 
-def long_roles(table: Table, options: ReadOptions) -> Roles:
+def long_roles(table: GridTable, options: ReadOptions) -> ColumnRoles:
     identifier, values = identifier_column(table, options), list(table.measures[table.measure])[:1]
     table.report.choices["id_column"] = table.columns[:2000]
     table.report.guessed["id_column"] = table.columns[identifier]
@@ -95,17 +95,23 @@ def long_roles(table: Table, options: ReadOptions) -> Roles:
 
 
 def _roles(
-    table: Table, options: ReadOptions, identifier: int, values: list[int], annotations: list[int]
-) -> Roles:
+    table: GridTable,
+    options: ReadOptions,
+    identifier: int,
+    values: list[int],
+    annotations: list[int],
+) -> ColumnRoles:
     flags = {c: _FLAGGED for c in annotations if matches(_FLAGS, table.header[c])}
     for title, marks in table.tool.flags.items() if table.tool else ():
         if (column := first_match(title, table.header)) is not None:
             flags[column] = pattern_of(marks)
     others = [] if options.id_column else other_identifiers(table, identifier)
-    return Roles(identifier, values, annotations, flags, [c for c in others if c in annotations])
+    return ColumnRoles(
+        identifier, values, annotations, flags, [c for c in others if c in annotations]
+    )
 
 
-def _check_identifiers(table: Table, roles: Roles) -> None:
+def _check_identifiers(table: GridTable, roles: ColumnRoles) -> None:
     """Refuse a guess that would take a column of measurements for the names of the rows."""
     title, cells = table.header[roles.identifier], table.cells(roles.identifier)
     if any(
@@ -134,7 +140,7 @@ def _check_identifiers(table: Table, roles: Roles) -> None:
         )
 
 
-def _measured(table: Table, columns: list[int], holding: Holding) -> list[int]:
+def _measured(table: GridTable, columns: list[int], holding: Holding) -> list[int]:
     if table.declared:
         # Some writers leave out the Description column that GCT 1.2 calls for.
         bare = len(columns) == table.declared[1] and not any(
@@ -158,7 +164,7 @@ def _measured(table: Table, columns: list[int], holding: Holding) -> list[int]:
     return [column for column in measured if column not in codes]
 
 
-def _numeric_ids(table: Table, columns: list[int]) -> set[int]:
+def _numeric_ids(table: GridTable, columns: list[int]) -> set[int]:
     """Columns at either end whose whole numbers all differ, and are unlike the samples' values."""
     if len(columns) < 3:
         return set()
@@ -185,7 +191,7 @@ def _numeric_ids(table: Table, columns: list[int]) -> set[int]:
     return found
 
 
-def describes_rows(table: Table, column: int) -> bool:
+def describes_rows(table: GridTable, column: int) -> bool:
     """By its name. But decimals under Protein or Transcript are amounts, and not identifiers."""
     name = table.header[column]
     if label_key(name) in ("protein", "transcript", "peptide", "metabolite", "gene"):
@@ -193,7 +199,7 @@ def describes_rows(table: Table, column: int) -> bool:
     return names.names_annotation(name)
 
 
-def _numbers_the_rows(table: Table, column: int, holding: Holding) -> bool:
+def _numbers_the_rows(table: GridTable, column: int, holding: Holding) -> bool:
     name, cells = table.header[column], table.cells(column)
     if not cells or not is_counter(cells) or (holding == "score" and name.lower() == "rank"):
         return False
@@ -204,7 +210,7 @@ def _numbers_the_rows(table: Table, column: int, holding: Holding) -> bool:
     return in_step and (column == 0 or names.counts_rows(name))
 
 
-def _annotations(table: Table, columns: list[int], holding: Holding) -> set[int]:
+def _annotations(table: GridTable, columns: list[int], holding: Holding) -> set[int]:
     """Columns that their names show to describe the features."""
     found = {column for column in columns if describes_rows(table, column)}
     doubtful = {column for column in found if names.could_be_sample(table.header[column])}
@@ -227,7 +233,7 @@ def _annotations(table: Table, columns: list[int], holding: Holding) -> set[int]
     return found
 
 
-def _covariates(table: Table, columns: list[int], worded: np.ndarray) -> set[int]:
+def _covariates(table: GridTable, columns: list[int], worded: np.ndarray) -> set[int]:
     """With samples in rows: usual covariates, a measure of the class, and words before genes."""
     tests = (names.names_groups, names.names_covariates, names.names_samples, names.names_subjects)
     found = {column for column in columns if any(test(table.header[column]) for test in tests)}
@@ -245,7 +251,7 @@ def _covariates(table: Table, columns: list[int], worded: np.ndarray) -> set[int
     return found
 
 
-def matching(table: Table, patterns: tuple[str, ...], option: str) -> set[int]:
+def matching(table: GridTable, patterns: tuple[str, ...], option: str) -> set[int]:
     found = set()
     keys = [label_key(name) for name in table.columns] if patterns else []
     for pattern in patterns:

@@ -1,5 +1,6 @@
 """Signatures that give each gene a direction in words, and no score."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.reading import names
 from reproscope.data.reading.grid import Block, Grid, texts
-from reproscope.data.reading.layout.table import Table
+from reproscope.data.reading.layout.table import GridTable, find_table
+from reproscope.data.source import ReadOptions
 from reproscope.data.spelling import label_key, name_key
 
 _WORDS = {
@@ -24,8 +27,11 @@ def _sign(cell: str) -> str | None:
     return _SIGNS.get(name_key(cell) or label_key(cell))
 
 
-def direction_column(table: Table) -> int | None:
-    """The column of up and down, in a table that has no signed score."""
+def direction_column(table: GridTable, is_list: bool) -> int | None:
+    """The column of up and down, in a table that has no signed score.
+
+    Unless it `is_list` for sure, its other columns must name genes or this one must say direction.
+    """
     signed = (names.names_signed_statistic, names.mentions_fold_change, names.names_fold_change)
     numbers = [table.header[column] for column in np.flatnonzero(table.numeric[1:]) + 1]
     if len(table.header) > 12 or any(test(name) for name in numbers for test in signed):
@@ -41,11 +47,26 @@ def direction_column(table: Table) -> int | None:
         worded = any(name_key(c) for c, s in zip(cells, signs, strict=True) if s in ("1", "-1"))
         both = {"1", "-1"} <= set(signs) and not names.names_annotation(table.header[column])
         if (worded or both) and signs.count(None) <= len(signs) / 10:
-            return column
+            titled = re.search(r"(?i)dir|reg|change|sign|trend", table.header[column])
+            genes = (are_genes(table.cells(c)) for c in range(len(table.header)))
+            if is_list or titled or any(map(names.names_features, table.header)) or any(genes):
+                return column
     return None
 
 
-def with_signs(table: Table, column: int) -> Table:
+def as_directions(table: GridTable) -> GridTable:
+    """A column headed up beside one headed down, as a column of names and one of directions."""
+    if sorted(_sign(title) or "" for title in table.header) != ["-1", "1"] or table.numeric.any():
+        return table
+    rows = [row for row in table.grid.rows() if row.line >= table.start]
+    pairs = [
+        [c, title] for row in rows for c, title in zip(row.cells, table.header, strict=False) if c
+    ]
+    block = Block.of(range(1, len(pairs) + 2), [["gene", "direction"], *pairs])
+    return find_table(Grid(table.report, lambda: iter([block])), ReadOptions(header_line=1))
+
+
+def with_signs(table: GridTable, column: int) -> GridTable:
     """The same table, with 1, -1 and 0 for the words. Any other word stays, to be refused."""
 
     def blocks() -> Iterator[Block]:

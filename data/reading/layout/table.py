@@ -22,7 +22,7 @@ Measures = dict[str, dict[int, str]]  # for each, its columns and their samples 
 
 
 @dataclass
-class Table:
+class GridTable:
     grid: Grid
     header: list[str]  # "" where the file gives no name
     header_line: int  # 0 if there is none
@@ -64,7 +64,7 @@ class Table:
         return [cell for cell in cells if cell]
 
 
-def find_table(grid: Grid, options: ReadOptions, *, of_text: bool = False) -> Table:
+def find_table(grid: Grid, options: ReadOptions, *, of_text: bool = False) -> GridTable:
     """`of_text` says that the table is a sheet, in which a row of words is data."""
     rows, line = grid.head, options.header_line
     declared, after = _gct_shape(rows)
@@ -88,10 +88,10 @@ def find_table(grid: Grid, options: ReadOptions, *, of_text: bool = False) -> Ta
         labels, body = _label_rows(rows, header, body)
     start = max([line, *(row.line for row in labels)]) + 1 if header or not body else body[0].line
     shape = (*declared, 1)[:3] if declared else ()
-    return Table(grid, _names(header, body, grid.report), line, labels, body, start, shape)
+    return GridTable(grid, _names(header, body, grid.report), line, labels, body, start, shape)
 
 
-def note_header(table: Table) -> None:
+def note_header(table: GridTable) -> None:
     report = table.report
     report.guessed["header_line"] = table.header_line
     if table.tool and table.tool.frame:

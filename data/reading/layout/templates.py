@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-_TOKENS = re.compile(r"\[#\] ?|\{\}|[*#]|[^\W_]+|[\W_]")
-_WILD = {"{}": "(.+?)", "*": ".*", "#": r"\d+"}
+_TOKENS = re.compile(r"\[#\] ?|\{\}|___|[*#]|[^\W_]+|[\W_]")
+_WILD = {"{}": "(.+?)", "*": ".*", "#": r"\d+", "___": "___"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")  # MaxLFQ is also written Max LFQ and max_lfq
 _NUMBERED = r"(?:X?[\[.]\d+[\].][ .]?)?"  # R writes "[1] " as "X.1.."
 _BREAK = r"[\s._:()\[\]]+"  # beside a sample's name, which keeps any + or - of its own

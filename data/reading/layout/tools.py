@@ -51,13 +51,13 @@ def _named(*measures: str, at: str = "%s") -> dict[str, str]:
 
 _MAXQUANT = Tool(
     "MaxQuant",
-    marks=("Protein IDs|Majority protein IDs|Leading razor protein",),
+    marks=("Protein IDs|Majority protein IDs|Leading razor protein|Leading proteins",),
     measures=_named(
         *("LFQ intensity", "Reporter intensity corrected", "Intensity", "Reporter intensity"),
         *("iBAQ", "MS/MS count"),
         at="%s {}",
     ),
-    annotations="iBAQ peptides|Reporter intensity count *",
+    annotations="iBAQ peptides|Reporter intensity count *|*___#",
     totals="Reporter intensity corrected #|Reporter intensity #",
     zero_is_missing=True,
     keeps_titles=True,
@@ -97,7 +97,7 @@ TOOLS = (
         _MAXQUANT,
         marks=(*_MAXQUANT.marks, "Ratio H/L*"),
         measures=_named(*_RATIOS, *_MAXQUANT.measures, *_CHANNELS, at="%s {}|%s"),
-        annotations="iBAQ peptides|Ratio * count*|Ratio * variability*|Ratio * type*",
+        annotations="iBAQ peptides|Ratio * count*|Ratio * variability*|Ratio * type*|*___#",
     ),
     _MAXQUANT,
     Tool(
@@ -223,6 +223,11 @@ TOOLS = (
         marks=("Geneid", "Chr", "Strand", "Length"),
         measures={"counts": "{}.bam|{}.sam|{}.cram"},
         keeps_titles=True,
+    ),
+    Tool(
+        "featureCounts",  # with its samples renamed
+        marks=("Geneid", "Chr", "Strand", "Length"),
+        annotations="level|tag|tsl",
     ),
     Tool(
         "STAR",
