@@ -22,7 +22,7 @@ from reproscope.data.scale import detect_scale, to_log2
 
 GENES, CLUSTERS, PERMUTATIONS, REPEATS = 2500, 15, 400, 6
 Case = tuple[np.ndarray, np.ndarray, list[np.ndarray]]  # reference, test, modules
-rng = np.random.default_rng(3)
+rng = np.random.default_rng(4)
 
 
 def breast() -> Case:
@@ -41,7 +41,11 @@ def halves(path: Path) -> Case:
     varied = values[np.argsort(-values.var(axis=1))[:GENES]]
     reference, test = np.array_split(rng.permutation(varied, axis=1), 2, axis=1)
     labels = fcluster(linkage(standardise(reference), "ward"), CLUSTERS, "maxclust")
-    return reference, test, [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    return (
+        reference,
+        test,
+        [np.flatnonzero(labels == n) for n in np.flatnonzero(np.bincount(labels) >= 20)],
+    )
 
 
 def scored(reference: np.ndarray, test: np.ndarray, modules: list[np.ndarray]) -> pd.DataFrame:

@@ -85,10 +85,12 @@ def _parts(inputs: Inputs, whole: DatasetSource, column: str, found_in: Any) -> 
 
 
 def _modules(inputs: Inputs, given: Any, reference: DatasetSource) -> dict[str, Any]:
-    if isinstance(given, str) and not Path(given).is_file():
+    if isinstance(given, str) and not Path(given).expanduser().is_file():
         names = comma_separated(given.lower())
         if names and set(names) <= COLLECTIONS.keys():
             return {"collections": names}
+        if not Path(given).suffix:
+            raise InputError(f"{given} is no file, nor one of {listing(COLLECTIONS)}.")
     if (labels := _labels(inputs, given, reference)) is not None:
         given = {}
         for gene, label in labels:

@@ -205,7 +205,7 @@ def _label_places(
     table: pd.DataFrame, column: str, behind: list[dict[str, Any]], axis: dict[str, Any]
 ) -> dict[Any, str]:
     """By row, the first side of its point where its name covers nothing. Some may find none."""
-    if len(table) > _MOST_LABELLED or table["name"].str.len().max() > _LONGEST_LABEL:
+    if not 0 < len(table) <= _MOST_LABELLED or table["name"].str.len().max() > _LONGEST_LABEL:
         return {}
     x, y = np.log(table["genes"].to_numpy(float)), table[column].to_numpy()
     spanned = [*y, *(v for each in behind for v in each["y"]), *[0] * ("rangemode" in axis)]

@@ -17,6 +17,7 @@ from reproscope.data.dataset import Dataset, load_dataset
 from reproscope.data.dataset_source import DatasetSource
 from reproscope.data.errors import InputError
 from reproscope.data.identifiers import Alignment, align
+from reproscope.data.identifiers.translate import are_genes
 from reproscope.data.notes import Note, note, sentences
 from reproscope.data.spelling import MISSING_LABELS, label_key
 from reproscope.data.wording import count, listing
@@ -82,14 +83,17 @@ def prepare(specification: Modules, load: Load) -> Prepared:
     sources = [specification.reference, *specification.tests]
     datasets = [dataset_of(source, load) for source in sources]
     (_, reference), *tests = _large_enough(specification.names(), datasets, notes)
-    modules = list(_modules(specification, load, notes))
+    modules = list(_modules(specification, reference, load, notes))
     mapping = optional_sheet(specification.mapping, load)
+    of_genes = bool(specification.collections) or are_genes(list(modules[0].members[:200]))
     alignments: dict[tuple[str, ...], Alignment] = {}  # parts of one file have the same rows
     comparisons, pairs = [], 0
     for name, test in tests:
         if (key := (*test.file_names, *test.features)) not in alignments:
             names = [*reference.file_names, *test.file_names]
-            alignments[key] = align([reference.matrix, test.matrix], names, mapping=mapping)
+            alignments[key] = align(
+                [reference.matrix, test.matrix], names, mapping=mapping, genes=of_genes
+            )
         own = _compare(name, (reference, test), alignments[key], modules, specification, notes)
         comparisons.append(own)
         pairs += sum(
@@ -127,12 +131,16 @@ def _large_enough(
     return kept
 
 
-def _modules(specification: Modules, load: Load, notes: list[Note]) -> Iterator[Module]:
+def _modules(
+    specification: Modules, reference: Dataset, load: Load, notes: list[Note]
+) -> Iterator[Module]:
     own: list[str] = []
     if source := specification.modules:
         sets = load_as(GeneSets, source, load)
         notes += (each.about(source.name) for each in sets.notes)
-        for name, members in zip(sets.names, sets.members, strict=True):
+        for name, members in zip(
+            sets.names, _named(sets.members, source.name, reference, notes), strict=True
+        ):
             if label_key(name) in _UNASSIGNED:
                 template = "“{name}” marks {n:#unassigned gene}, and is no module."
                 notes.append(
@@ -147,6 +155,28 @@ def _modules(specification: Modules, load: Load, notes: list[Note]) -> Iterator[
         for pathway in bundled(key):
             id_ = f"{pathway.id} ({pathway.origin})" if pathway.id in own else pathway.id
             yield Module(id_, pathway.name, pathway.members, bundled=True)
+
+
+def _named(
+    members: list[list[str]], file: str, reference: Dataset, notes: list[Note]
+) -> list[list[str]]:
+    """R saves a bare vector of colours beside row numbers, which would pass for Entrez ids."""
+    listed, genes = [gene for own in members for gene in own], reference.features
+    if len(set(listed) & set(reference.samples)) > len(set(listed) & set(genes)) + 2:
+        raise InputError(
+            f"The genes of {file} are the columns of {reference.name}. Transpose the matrices, or "
+            "change their orientation to samples in rows."
+        )
+    if set(listed) != {str(n + 1) for n in range(len(listed))} or set(listed) <= set(genes):
+        return members
+    if len(listed) != len(genes):
+        raise InputError(
+            f"{file} has row numbers in place of genes: {len(listed):,}, where {reference.name} "
+            f"has {count(len(genes), 'row')}. Save it with the genes' names."
+        )
+    template = "It has row numbers in place of genes, and was taken in the reference's order."
+    notes.append(note("pathways", template, file=file))
+    return [[genes[int(number) - 1] for number in own] for own in members]
 
 
 def _compare(
@@ -255,7 +285,8 @@ def _members(
         template = (
             "{found:,} of the modules' {listed:#member} are usable here and in the reference."
         )
-        tell(template, found=found, listed=listed)
+        is_own = not any(module.bundled for module in modules)
+        tell(template, found=found, listed=listed, caution=is_own and bool(found < listed / 2))
     if large := table["name"][table["genes"] > largest].tolist():
         tell("{names:#module} scored on {n:,} genes ({names:&3}).", names=large, n=largest)
     if ruling := table["name"][table["genes"] > 0.8 * len(genes)].tolist():

@@ -47,11 +47,8 @@ def findings(table: pd.DataFrame, notes: list[Note], permutations: int = 0) -> l
     if len(tests) > 1:
         times = table["verdict"].isin([PRESERVED, WEAK]).groupby(table["module"]).sum()
         everywhere = (times == len(tests)).sum()
-        lines.insert(
-            0,
-            f"{everywhere:,} of {count(len(times), 'module')} {_are(everywhere)} preserved in "
-            f"{'both' if len(tests) == 2 else f'all {len(tests)}'} test data sets.",
-        )
+        every = "both" if len(tests) == 2 else f"all {len(tests)}"
+        lines.insert(0, f"{_preserved(everywhere, len(times))} in {every} test data sets.")
     else:
         lines += _named(table)
     stuck = (table["p"] <= 1 / (permutations + 1)) & (table["q"] > LEVEL)
@@ -64,14 +61,18 @@ def findings(table: pd.DataFrame, notes: list[Note], permutations: int = 0) -> l
     return [lines[0], *cautions, *lines[1:]]
 
 
-def _are(number: int) -> str:
-    return "is" if number == 1 else "are"
+def _are(*numbers: int) -> str:
+    return "is" if 1 in numbers else "are"
+
+
+def _preserved(some: int, modules: int) -> str:
+    return f"{some:,} of {count(modules, 'module')} {_are(some, modules)} preserved"
 
 
 def _tally(table: pd.DataFrame, test: str, naming: bool) -> str:
     times = table["verdict"].value_counts()
     kept = times.get(PRESERVED, 0) + times.get(WEAK, 0)
-    parts = [f"{kept:,} of {count(len(table), 'module')} {_are(kept)} preserved in {test}"]
+    parts = [f"{_preserved(kept, len(table))} in {test}"]
     if WEAK in times:
         parts[0] += f", {times[WEAK]:,} of them weakly" if kept > 1 else ", weakly"
     for verdict, words in _OTHERWISE.items():
@@ -111,7 +112,7 @@ def of_module(row: pd.Series) -> str:
         if row["mean_cor"] < row["random_mean_cor"] + MARGIN
         else " It keeps under half as much as the typical preserved module.",
         NOT_PRESERVED: " There were enough genes and samples to show a real lead over them.",
-        LIKE_RANDOM: " It hardly stands out from them in the reference either.",
+        LIKE_RANDOM: " It hardly stands out from them, there or in the reference.",
         TOO_SMALL: " With so few genes or samples, a real lead over them could be missed.",
     }[row["verdict"]]
     return (
@@ -142,7 +143,7 @@ def methods(specification: Modules, prepared: Prepared, permutations: int) -> st
             f"{specification.seed}). For p, a module's mean correlation in the test, each pair "
             "signed as in the reference, was compared with that of as many random gene sets of its "
             "size; q is Benjamini and Hochberg's, within each test data set. A module was called "
-            f"preserved at q ≤ {LEVEL}, and not preserved only if a lead of {MARGIN} over the "
+            f"preserved only at q ≤ {LEVEL}, and not preserved only if a lead of {MARGIN} over the "
             "random sets was ruled out. "
         )
     return f"{text}The analysis used ReproScope {VERSION}."

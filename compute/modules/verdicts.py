@@ -29,20 +29,18 @@ def verdicts(table: pd.DataFrame, samples: int) -> np.ndarray:
     by_samples = worthwhile * (1 - worthwhile) * np.sqrt(2 / (samples - 1))
     upper = found + _ONE_SIDED * np.hypot(by_samples, table["random_sd"])
     above, below = table["q"] <= LEVEL, upper < worthwhile
-    faded = table["kept"] < table["kept"][above].median() / 2
+    faded = table["kept"] < table["kept"][above & (found >= worthwhile)].median() / 2
     usual_share = table["random_mean_cor"] / table["random_reference_cor"]
     lost = found < table["reference_cor"] * usual_share / 2
     excess_at_home = table["reference_cor"] - table["random_reference_cor"]
     loose = excess_at_home + _ONE_SIDED * table["random_reference_sd"] < MARGIN
-    # Of the sets that do not beat random genes, only one that had something to lose has lost it.
     tight = (table["reference_p"] <= LEVEL) & (excess_at_home >= 2 * MARGIN)
-    return np.select(
-        [
-            above & ((found < worthwhile) | faded),
-            above,
-            below & (tight | lost),
-            below | loose,
-        ],
-        [WEAK, PRESERVED, NOT_PRESERVED, LIKE_RANDOM],
-        TOO_SMALL,
-    )
+    rules = [  # the first that holds decides
+        # In sparse counts, any well-measured genes lead random ones by a little.
+        (above & (found < worthwhile) & ~tight, LIKE_RANDOM),
+        (above & ((found < worthwhile) | faded), WEAK),
+        (above, PRESERVED),
+        (below & (tight | lost), NOT_PRESERVED),
+        (below | loose, LIKE_RANDOM),
+    ]
+    return np.select([holds for holds, _ in rules], [verdict for _, verdict in rules], TOO_SMALL)

@@ -80,6 +80,7 @@ def test_the_detail_shows_the_modules_own_numbers(result):
     [
         LABELS.to_dict(),
         LABELS.tolist(),
+        dict(enumerate(LABELS, 1)),
         LABELS.to_numpy(),
         LABELS.where(LABELS != "grey"),
         LABELS.rename("moduleColor").reset_index(),
@@ -153,6 +154,12 @@ def test_a_large_module_is_scored_on_the_same_genes_for_every_seed():
     assert (one["genes"]["module"] == "blue").sum() == 40
 
 
+def test_a_result_with_no_z_at_all_is_drawn():
+    alone = run(REFERENCE.iloc[:40], modules=LABELS[:40], resamples=1)
+    assert alone.summary[0].startswith("0 of 1 module is preserved")
+    assert [trace.name for trace in alone.figures["z-summary"].data] == ["random genes"]
+
+
 def test_estimates_claim_no_verdict():
     found = run(resamples=0)
     assert verdicts(found) == dict.fromkeys(VERDICTS, "") | {"tiny": "too small to tell"}
@@ -165,6 +172,7 @@ def test_estimates_claim_no_verdict():
         ({"test": TEST.join(REFERENCE.iloc[:, :4])}, "share 4 samples with the reference"),
         ({"test": TEST.iloc[:, :8]}, "from 8 samples are rough"),
         ({"reference": REFERENCE.iloc[:40]}, "Nearly all the genes are in blue"),
+        ({"test": TEST.iloc[::3]}, "33 of the modules' 98 members"),
         ({"resamples": 10}, "Run again with more resamples"),
     ],
 )
@@ -180,6 +188,9 @@ def test_cautions_are_in_the_summary(change, words):
         ({"test": TEST.rename(index="x{}".format)}, "share no identifiers"),
         ({"modules": LABELS.rename(index="x{}".format)}, "No module has 5 usable genes"),
         ({"modules": LABELS[LABELS == "grey"]}, "all its genes are unassigned"),
+        ({"modules": {"blue": ["1", "2", "3"]}}, "row numbers in place of genes: 3, where"),
+        ({"modules": "halmark"}, "nor one of hallmark"),
+        ({"reference": REFERENCE.T}, "Transpose"),
         ({"modules": ["blue"] * 7}, "7 module labels for the reference's 300 genes"),
     ],
 )

@@ -104,6 +104,14 @@ def test_a_broken_real_module_is_found_and_a_small_one_is_not_blamed():
     assert np.mean(few["verdict"] == "too small to tell") > 0.7
 
 
+def test_a_slight_lead_is_no_preserved_module_however_certain():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(2, 1000, 300))
+    values[:, :150] += 0.15 * rng.normal(size=(2, 1, 300))
+    row = scored(*map(standardise, values), [np.arange(150)]).iloc[0]
+    assert row["q"] < 0.01 and row["verdict"] == "like random genes"
+
+
 def test_the_numbers_depend_neither_on_threads_nor_on_holding_the_whole_matrix(monkeypatch):
     reference, test, modules = breast()
     arguments = reference, test, [modules["cyan"], modules["tan"]], 60
