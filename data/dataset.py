@@ -180,7 +180,9 @@ def load_dataset(
     found = replace(found, notes=notes + found.notes)
     single = all(len(matrix.samples) == 1 for matrix in contents)
     return (
-        found if len(names) == 1 or (files_apart and not single) else _side_by_side(found, source)
+        found
+        if len(found.file_names) == 1 or (files_apart and not single)
+        else _side_by_side(found, source)
     )
 
 

@@ -103,17 +103,29 @@ def group_cells(
         )
     elif pools.any():
         say(
-            "No donors are named, so cells were dealt at random into pools. These are no "
+            "With no donors to compare, cells were dealt at random into pools. These are no "
             "biological replicates: p and intervals speak of these cells alone.",
             caution=True,
         )
     if "sample" in wanted and "sample" not in roles:
-        parts = [roles[r] for r in ("cell_type", "donor") if r in roles]
-        parts = [column for column in parts if sheet[column].nunique() > 1] or parts
-        if parts:
-            roles["sample"] = " + ".join(parts)
-            sheet[roles["sample"]] = _names(sheet, parts)
+        _name_what_recurs(sheet, roles)
     return Grouping(groups, sheet, {r: c for r, c in roles.items() if c in sheet}, notes)
+
+
+def _name_what_recurs(sheet: pd.DataFrame, roles: dict[Role, str]) -> None:
+    """Gives the role of sample to one donor's cells of one type, if sessions share donors.
+
+    Where each session has donors of its own, as in most atlases, only the cell type recurs.
+    """
+    parts = [roles[role] for role in ("cell_type", "donor") if role in roles]
+    parts = [column for column in parts if sheet[column].nunique() > 1] or parts
+    if len(parts) > 1 and not sheet.duplicated(parts).any():
+        parts.pop()
+    if parts:
+        sample = roles["sample"] = " + ".join(parts)
+        sheet[sample] = _names(sheet, parts)
+        if "group" in roles and sheet.groupby(sample)[roles["group"]].nunique().max() > 1:
+            del roles["group"]
 
 
 def _pools(

@@ -149,7 +149,10 @@ def test_one_atlas_splits_by_batch_and_takes_a_sheet_of_donors(files):
     assert first.numbers("age").tolist() == [30, 40] * 3
     by_session = load_dataset(source, files.load, ["sample", "session"])
     assert by_session.roles["session"] == "batch"
-    assert by_session.require("sample")[:2].tolist() == ["B, d1", "B, d2"]
+    assert by_session.require("sample")[:2].tolist() == ["B", "B"]  # no donor is in both batches
+    crossed = DatasetSource(matrices=(anndata(files, obs=OBS.assign(batch=np.arange(CELLS) % 2)),))
+    by_session = load_dataset(crossed, files.load, ["sample", "session"])
+    assert by_session.require("sample")[:3].tolist() == ["B, d1", "B, d1", "B, d2"]
 
 
 def test_counts_are_preferred_to_logarithms_which_are_averaged(files):

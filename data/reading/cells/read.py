@@ -61,7 +61,8 @@ def _format(path: Path, name: str) -> str | None:
         return "mtx"
     if len(hdf5 := [each for each in inside if each.endswith((".h5", ".h5ad"))]) > len(inside) / 2:
         raise InputError(
-            f"{name} holds several HDF5 files ({listing(hdf5, 3)}). Unpack it and give them together."
+            f"{name} holds several HDF5 files ({listing(hdf5, 3)}). Unpack it and give them "
+            "together."
         )
     return None
 
