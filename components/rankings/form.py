@@ -5,25 +5,20 @@ from typing import Any
 import pandas as pd
 
 from reproscope.components.core.blocks import Block, Bullets, Stat, Stats, Text
-from reproscope.components.core.form import Answers, Form
+from reproscope.components.core.dataset_form import ask_part, ask_roles, dataset_answers
+from reproscope.components.core.form import Answers, Form, option_answers
 from reproscope.components.rankings.sections import ranking_blocks
+from reproscope.compute.rankings.files import ROLES
 from reproscope.compute.rankings.specification import (
-    DEFAULT_DRAWS,
-    DEFAULT_PIVOT,
     RankedFile,
     Rankings,
 )
 from reproscope.compute.rankings.titles import comparisons
-from reproscope.data.content import Matrix, load_as, optional_sheet
-from reproscope.data.samples import annotate, likely_condition
+from reproscope.data.dataset import load_dataset
 from reproscope.data.source import Source
 from reproscope.data.wording import listing, shorten
 
-_REPLICATES = {"separate": "No", "by sheet": "By sample sheet", "by name": "By name"}
-_CONTROLS = {"auto": "Automatic", "median": "Median", "none": "None"}
-_SCALES = {"auto": "Automatic", "logged": "Logged", "unlogged": "Unlogged", "counts": "Counts"}
-_TOPS = {"auto": "Automatic", "highest": "Highest", "lowest": "Lowest"}
-_ENDS = {"both": "Both", "top": "Top only", "opposite": "Opposite"}
+_RANKING = ("control", "scale", "pseudocount", "top")
 
 
 def ask(form: Form) -> Rankings | None:
@@ -35,29 +30,30 @@ def ask(form: Form) -> Rankings | None:
     with form.step("2. Lists to set against them (optional)", half=True):
         hint = "Such as another platform. Without any, side A's lists are compared with each other."
         b = _side(form, "b", "Files of side B", hint)
-    with form.step("3. Score"):
-        settings = _scoring(form)
+    with form.step("3. Score, genes and pathways"):
+        settings = _scoring(form, len(a) + len(b))
         if a:
             return Rankings(a=tuple(a), b=tuple(b), **settings)
     return None
 
 
 def answers(specification: Rankings) -> Answers:
-    found: Answers = {
-        name: getattr(specification, name) for name in ("mapping", "weighting", "ends")
-    }
-    found["pivot"] = round(100 * specification.pivot, 10)
+    found: Answers = {"mapping": specification.mapping, "gene_sets": specification.gene_sets}
     for side, files in (("a", specification.a), ("b", specification.b)):
         found[side] = [file.source for file in files]
         found[f"{side}-reversed"] = [file.source for file in files if file.top == "lowest"]
         for file in files:
-            found |= {
-                (side, file.source, name): value
-                for name, value in file
-                if name != "source" and value is not None
+            first, second = file.contrast or (None, None)
+            own = option_answers(file) | {
+                "column": file.source.options.score_column,
+                "samples": file.samples,
+                "contrast": first,
+                "against": second,
+                "covariates": list(file.covariates),
             }
-            if column := file.source.options.score_column:
-                found[side, file.source, "column"] = column
+            found |= {(side, file.source, name): v for name, v in own.items() if v is not None}
+            of_dataset = dataset_answers("", file.dataset())
+            found |= {(side, file.source, f" {name}"): v for name, v in of_dataset.items()}
     return found
 
 
@@ -123,67 +119,45 @@ def _lists(form: Form, side: str, read: dict[Source, dict[str, Any]]) -> dict[So
 
 
 def _table(form: Form, key: str, source: Source, named: bool) -> RankedFile:
-    if named:
-        with form.fold(f"How {shorten(source.name, 40)} is ranked"):
-            fields = _replicates(form, key, source) | _ranking(form, key)
-    else:
-        fields = _replicates(form, key, source)
-        with form.fold("How it is ranked"):
-            fields |= _ranking(form, key)
+    title = f"How {shorten(source.name, 40) if named else 'it'} is ranked"
+    fields = {} if named else _conditions(form, key, source)
+    with form.fold(title):
+        fields |= _conditions(form, key, source) if named else {}
+        names = ("scale", "top") if fields.get("contrast") else _RANKING
+        fields |= {name: form.option(RankedFile, name, f"{key}-{name}") for name in names}
     return RankedFile(source=source, **fields)
 
 
-def _replicates(form: Form, key: str, source: Source) -> dict[str, Any]:
-    hint = "Makes one list of each condition. By name joins liver_1 and liver_2."
-    replicates = form.toggle(
-        f"{key}-replicates", "Average replicates", _REPLICATES, "separate", hint
-    )
-    if replicates != "by sheet":
-        return {"replicates": replicates}
-    matrix, condition = load_as(Matrix, source, form.load), None
-    hint = "Optional, as the table describes its own samples." if matrix.sheet else ""
-    sheet = form.file(f"{key}-samples", "Sample sheet", "sample sheet", hint=hint)
-    if sheet or matrix.sheet:
-        described, name = optional_sheet(sheet, form.load), (sheet or source).name
-        found = annotate(matrix, described, matrix_name=source.name, sheet_name=name)
-        columns = [column for column in found.table if column != found.key]
-        condition = form.guess(f"{key}-condition", "Condition", columns, likely_condition(found))
-    return {"replicates": replicates, "samples": sheet, "condition": condition or None}
+def _conditions(form: Form, key: str, source: Source) -> dict[str, Any]:
+    fields = {"replicates": form.option(RankedFile, "replicates", f"{key}-replicates")}
+    if fields["replicates"] == "separate":
+        return fields
+    if fields["replicates"] == "by sheet":
+        hint = "Not needed if the table describes its own samples."
+        fields["samples"] = form.file(f"{key}-samples", "Sample sheet", "sample sheet", hint=hint)
+    wanted = ask_part(form, f"{key}-", RankedFile(source=source, **fields).dataset())
+    wanted = ask_roles(form, f"{key}-", wanted, load_dataset(wanted, form.load, ROLES), ROLES)
+    fields |= {"where": wanted.where, **wanted.roles.model_dump(include=set(ROLES))}
+    dataset = load_dataset(wanted, form.load, ROLES)
+    conditions = sorted(set(dataset.require("condition")) - {""})
+    hint = "Ranks by moderated t, and finds the genes that replicate. Empty: a list for each."
+    first = form.select(f"{key}-contrast", "Contrast", conditions, hint=hint)
+    others = [name for name in conditions if name != first]
+    if first and others:
+        second = form.select(f"{key}-against", "Against", others, others[0], clearable=False)
+        columns = [c for c in dataset.sheet if c not in (dataset.key, *dataset.roles.values())]
+        fields["contrast"] = (first, second)
+        if columns:
+            fields["covariates"] = form.multiselect(f"{key}-covariates", "Covariates", columns)
+    return fields
 
 
-def _ranking(form: Form, key: str) -> dict[str, Any]:
-    control = (
-        "Median ranks by the change from each row's median. Automatic does so for profiles, and "
-        "leaves fold changes and t statistics as they are."
-    )
-    return {
-        "control": form.toggle(f"{key}-control", "Control", _CONTROLS, "auto", control),
-        "scale": form.toggle(f"{key}-scale", "The values are", _SCALES, "auto"),
-        "pseudocount": form.number(
-            f"{key}-pseudocount", "Pseudocount", 1.0, "Added to unlogged values and counts.", min=0
-        ),
-        "top": form.toggle(f"{key}-top", "A list starts with its", _TOPS, "auto"),
-    }
-
-
-def _scoring(form: Form) -> dict[str, Any]:
-    hint = "Both tries the two tops and the two bottoms. Opposite tries a top with a bottom."
-    settings = {
-        "ends": form.toggle("ends", "Ends", _ENDS, "both", hint),
-        "weighting": form.toggle(
-            "weighting",
-            "Weighting",
-            {"pivot": "Weighted", "none": "Unweighted"},
-            "pivot",
-            "Weighted counts most what is nearest the end of a list.",
-        ),
-    }
+def _scoring(form: Form, files: int) -> dict[str, Any]:
+    settings = form.options(Rankings, "ends", "weighting", "pathways", *["at_least"] * (files > 2))
     with form.fold():
         if settings["weighting"] == "pivot":
-            hint = "The share of each list that gets extra weight."
-            pivot = form.number("pivot", "Pivot, in %", 100 * DEFAULT_PIVOT, hint, min=0.1, max=100)
-            settings["pivot"] = pivot / 100
+            settings |= form.options(Rankings, "pivot")
+        settings["gene_sets"] = form.file("gene_sets", "Your own pathways", "gene sets")
         hint = "Two columns that translate identifiers, such as probes into genes."
         settings["mapping"] = form.file("mapping", "Mapping table", "mapping table", hint=hint)
-        hint = "Pairs of random lists behind each p. 0 gives the scores alone."
-        return settings | form.chance(hint, DEFAULT_DRAWS)
+        return settings | form.options(Rankings, "resamples", "seed")

@@ -5,17 +5,20 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from reproscope.components.core import theme
 from reproscope.components.core.blocks import Figure
-from reproscope.components.rankings.comparison import Comparison
 from reproscope.components.rankings.measures import MEASURES
+from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.rankings.comparison import Compared
 from reproscope.data.wording import shorten
 
 LABEL_LENGTH = 30
-MOST_LABELLED_COLUMNS, MOST_LABELLED_ROWS = 60, 100
+MOST_LABELLED_COLUMNS, MOST_LABELLED_ROWS = 28, 100
 MOST_NUMBERED = 12  # lists on a side, for the cells to show their values
-_LETTER_PIXELS, _TREE_PIXELS = 6.5, 70
+MOST_MARKED = 3_000
+_LETTER_PIXELS, _TREE_PIXELS = 6.5, 40
 
 
 class _Side(NamedTuple):
@@ -27,7 +30,7 @@ class _Side(NamedTuple):
     joins: np.ndarray
 
 
-def heatmap(found: Comparison, measure: str) -> Figure:
+def heatmap(found: Compared, measure: str) -> Figure:
     row_order, column_order = found.arrays["row_order"], found.arrays["column_order"]
     cells = found.cells[np.ix_(row_order, column_order)]
     z = np.where(cells >= 0, found.pairs[measure].to_numpy(float)[cells], np.nan)
@@ -36,29 +39,30 @@ def heatmap(found: Comparison, measure: str) -> Figure:
         down, across, z = across, down, z.T
 
     rows, columns = z.shape
-    row_pixels = np.clip(560 / rows, 15, 44) if rows <= MOST_LABELLED_ROWS else 860 / rows
+    row_pixels = np.clip(240 / rows, 13, 44) if rows <= MOST_LABELLED_ROWS else 560 / rows
     body = rows * row_pixels + _TREE_PIXELS
     right, top = (0.9 if rows > 1 else 1), 1 - _TREE_PIXELS / body * (columns > 1)
     longest = [max(map(len, side.labels)) * _LETTER_PIXELS for side in (down, across)]
-    column_pixels = 76 if columns <= MOST_NUMBERED else 14
+    numbered = rows <= MOST_NUMBERED and columns <= MOST_NUMBERED // 2
+    column_pixels = 60 if numbered else 13
     width = longest[0] + 60 + min(columns, MOST_LABELLED_COLUMNS) * column_pixels / right
     crowded = rows > MOST_LABELLED_ROWS or columns > MOST_LABELLED_COLUMNS
-    numbered = max(rows, columns) <= MOST_NUMBERED
-    ring = float(np.clip(min(row_pixels, 1000 / columns) * 0.75, 6, 14))
-    marks = _best_matches(down, across, ring, numbered, found.two_sided)
+    ring = float(np.clip(min(row_pixels, 400 / columns) * 0.75, 6, 14))
+    marks = _marks(found, down, across, ring, numbered)
     figure = theme.figure(
         [_cells(found, measure, z, down, across, numbered), *marks],
-        height=int(body + longest[1] + 128),
-        margin={"l": longest[0] + 40, "r": 12, "t": 84, "b": longest[1] + 44},
+        height=int(body + longest[1] + 120),
+        margin={"l": longest[0] + 40, "r": 12, "t": 76, "b": longest[1] + 44},
         xaxis=_axis(across, right, range=[-0.5, columns - 0.5], tickangle=-90),
         yaxis=_axis(down, top, range=[rows - 0.5, -0.5]),
         shapes=[_tree(across.joins, top, "x"), _tree(down.joins, right, "y")],
         showlegend=True,
         dragmode="zoom" if crowded else False,  # else a finger could not scroll it
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        legend={"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+        | {"font": {"size": 11}, "itemwidth": 30, "tracegroupgap": 0},
     )
-    caption = f"{MEASURES[measure].meaning} In the dashboard, click a cell to see that pair"
-    caption += ". Drag to zoom in on more names, and double-click to go back." if crowded else "."
+    caption = MEASURES[measure].meaning
+    caption += " Drag to zoom in on more names, and double-click to go back." * crowded
     if measure != "score":
         caption += " The trees and best matches are still those of the R2KS score."
     if np.isnan(z[(cells if cells.shape == z.shape else cells.T) >= 0]).any():
@@ -90,7 +94,7 @@ def _shared_words(names: list[str]) -> int:
     return max((k + 1 for k, letter in enumerate(common) if not letter.isalnum()), default=0)
 
 
-def _side(found: Comparison, parameter: str) -> _Side:
+def _side(found: Compared, parameter: str) -> _Side:
     first = parameter == "a"
     names, kind = (found.rows, "row") if first else (found.columns, "column")
     lists = found.lists.head(len(names)) if first else found.lists.tail(len(names))
@@ -121,14 +125,14 @@ def _axis(side: _Side, end: float, **settings: Any) -> dict[str, Any]:
 
 
 def _cells(
-    found: Comparison, measure: str, z: np.ndarray, down: _Side, across: _Side, numbered: bool
+    found: Compared, measure: str, z: np.ndarray, down: _Side, across: _Side, numbered: bool
 ) -> dict[str, Any]:
     unit, spelled = MEASURES[measure].unit, f"%{{z:{MEASURES[measure].format}}}"
     low, high = np.nanmin(z), np.nanmax(z)
     if measure == "score" and found.pairs.chance.notna().any():
-        # White is chance, and a table of nothing but chance stays pale.
-        low = found.pairs.chance.median()
-        high = max(high, low + 5 * (found.pairs.chance_95.median() - low))
+        # White is what shuffled lists give, and a table of nothing but chance stays pale.
+        low = found.pairs.shuffled_genes_score.median()
+        high = max(high, 1.5 * found.pairs.chance_95.median())
     top_left = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "yref": "container"}
     return theme.cells(
         # Rounded twice, a number could differ from the table's in its last digit.
@@ -147,39 +151,35 @@ def _cells(
     )
 
 
-def _best_matches(
-    down: _Side, across: _Side, size: float, numbered: bool, two_sided: bool
+def _marks(
+    found: Compared, down: _Side, across: _Side, size: float, numbered: bool
 ) -> list[dict[str, Any]]:
-    """Rings for the side with fewer lists; dots for the other."""
-    ring: dict[str, Any] = {
-        "symbol": "circle-open",
-        "size": size,
-        "line": {"width": min(size / 6, 2)},
-    }
-    dot: dict[str, Any] = {"size": size * 0.4}
-    beside_the_number = {"angle": 90, "standoff": 30} if numbered else {}
-    sides = [(down, across, "yx", "row" if two_sided else "list"), (across, down, "xy", "column")]
-    sides = sorted(sides[: 1 + two_sided], key=lambda side: len(side[0].names))
+    """Rings for the best matches of the side with fewer lists, and a sign for each verdict."""
+    own, other = sorted((down, across), key=lambda side: len(side.names))
+    best = pd.DataFrame(own.best.items(), columns=[own.parameter, other.parameter])
+    kinds = [("Best match", best, "circle-open", size)] if len(other.names) > 1 else []
+    for verdict, symbol in (("match", "circle"), ("reversed", "x")):
+        pairs = found.pairs.loc[found.pairs.verdict == verdict, ["a", "b"]]
+        if not found.two_sided:
+            pairs = pd.concat([pairs, pairs.set_axis(["b", "a"], axis=1)])
+        if 0 < len(pairs) <= MOST_MARKED:
+            kinds.append((f"{verdict.capitalize()}, q ≤ {LEVEL}", pairs, symbol, size * 0.5))
     traces: list[dict[str, Any]] = []
-    for (own, other, axes, noun), marker in zip(sides, (ring, dot), strict=False):
-        mine, theirs = (dict(zip(side.names, side.labels, strict=True)) for side in (own, other))
-        style = marker | {"color": theme.MARK}
-        common: dict[str, Any] = {
-            "type": "scatter",
-            "mode": "markers",
-            "legendgroup": noun,
-            "hoverinfo": "skip",
-        }
+    for name, pairs, symbol, pixels in kinds:
+        style = {"symbol": symbol, "size": pixels, "color": theme.MARK}
+        style["line"] = {"width": min(size / 6, 2) * (pairs is best)}
+        common = {"type": "scatter", "mode": "markers", "legendgroup": name, "hoverinfo": "skip"}
         points = {
-            axes[0]: [mine[name] for name in own.best],
-            axes[1]: [theirs[match] for match in own.best.values()],
+            axis: pairs[side.parameter]
+            .map(dict(zip(side.names, side.labels, strict=True)))
+            .tolist()
+            for axis, side in (("y", down), ("x", across))
         }
-        if len(other.names) > 1:  # the key is a trace of its own, or it would stand off too
-            traces += [
-                common
-                | {"name": f"Best match of each {noun}", "x": [None], "y": [None], "marker": style},
-                common | points | {"marker": style | beside_the_number, "showlegend": False},
-            ]
+        beside_the_number = {"angle": 90, "standoff": 25} if numbered else {}
+        traces += [  # the key is a trace of its own, or it would stand off too
+            {**common, "name": name, "x": [None], "y": [None], "marker": style},
+            {**common, **points, "marker": style | beside_the_number, "showlegend": False},
+        ]
     return traces
 
 

@@ -18,6 +18,12 @@ MEASURES = {
         "How far the overlap of two lists' leading parts passes what chance would give, at the "
         "best pair of cut-offs.",
     ),
+    "opposite_score": Measure(
+        "Opposite score",
+        "Opposite",
+        ".3f",
+        "The R2KS score with one list turned over, so that its bottom meets the other's top.",
+    ),
     "normalised": Measure(
         "Normalised R2KS",
         "√N × R2KS",

@@ -9,9 +9,10 @@ PAGE = Page(
     kind="rankings",
     name="Rankings",
     question="Do two experiments put the same genes at the top, even on different platforms?",
+    needs="two tables of results, ranked lists, or matrices with their sample sheets",
     form=form.ask,
     answers=form.answers,
     preview=form.preview,
     sections=result.sections,
-    examples=[examples.ACROSS_PLATFORMS, examples.GENOME_WIDE],
+    examples=[examples.CORTEX, examples.CONTRAST, examples.ACROSS_PLATFORMS, examples.GENOME_WIDE],
 )

@@ -1,5 +1,8 @@
 """One pair of lists: where they agree, and on which items."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +12,7 @@ from reproscope.components.core.blocks import (
     Column,
     Copyable,
     Figure,
+    Item,
     Stat,
     Stats,
     Table,
@@ -17,89 +21,109 @@ from reproscope.components.core.blocks import (
     pick,
 )
 from reproscope.components.rankings import plane
-from reproscope.components.rankings.comparison import ENDS, Comparison
 from reproscope.components.rankings.heatmap import labels
 from reproscope.compute.core.inference import LEVEL
+from reproscope.compute.rankings.comparison import Compared
+from reproscope.compute.rankings.specification import MAX_LISTS
 from reproscope.compute.rankings.stats.hypergeometric import overlap_map
-from reproscope.compute.rankings.stats.scoring import MIN_SHARED, identical_score
+from reproscope.compute.rankings.stats.scoring import MIN_SHARED
+from reproscope.compute.rankings.summary import UNRELATED, verdict
 from reproscope.data.wording import count, shorten
 
-
-def pair_blocks(found: Comparison, view: View) -> list[Block]:
-    row, column = _chosen(found, view)
-    others = [name for name in found.columns if found.two_sided or name != found.rows[row]]
-    a = pick(view, "a", found.rows, found.rows[row])
-    b = pick(view, "b", others, found.columns[column])
-    blocks = _choices(found, a, b) if len(found.pairs) > 1 else []
-    pair = found.pairs.iloc[found.cells[row, column]]
-    if pd.isna(pair.score):
-        shared = count(pair.genes, found.noun)
-        return [
-            *blocks,
-            Text(
-                f"{shorten(a)} and {shorten(b)} share {shared}; a score needs {MIN_SHARED}.",
-                "warning",
-            ),
-        ]
-
-    cuts, ends = (int(pair.cut_a), int(pair.cut_b)), ENDS[pair.matched]
-    if not found.two_sided and row > column:  # the table holds this pair the other way round
-        cuts, ends = cuts[::-1], ends[::-1]
-    items, *ranks = found.ranks(row, column)
-    titles = _titles(found, a, b)
-    depths = [r if end == "top" else len(r) - 1 - r for r, end in zip(ranks, ends, strict=True)]
-    inside = np.flatnonzero((depths[0] < cuts[0]) & (depths[1] < cuts[1]))
-    inside = inside[np.argsort(np.maximum(*depths)[inside], kind="stable")]
-    overlap = pd.DataFrame(
-        {
-            found.noun: found.genes.gene.array.take(items[inside]),
-            "rank_a": ranks[0][inside] + 1,
-            "rank_b": ranks[1][inside] + 1,
-        }
-    )
-    return [
-        *blocks,
-        Text(_sentence(found, pair, titles, cuts, ends)),
-        _numbers(found, pair, ends),
-        *_figures(found, items, ranks, titles, cuts, ends),
-        *(_overlap(found.noun, overlap, titles) if len(overlap) else []),
-    ]
+_ENDS = {  # each match, from the side of a and of b
+    "top": ("top", "top"),
+    "bottom": ("bottom", "bottom"),
+    "top of a, bottom of b": ("top", "bottom"),
+    "bottom of a, top of b": ("bottom", "top"),
+}
+_MAP_STEPS = 40
+_MOST_ROWS = 200
 
 
-def _chosen(found: Comparison, view: View) -> tuple[int, int]:
-    """The view's pair. A list that is chosen alone, or against itself, meets its best match."""
+class Chosen(NamedTuple):
+    a: str
+    b: str
+    numbers: list[int]  # of the two lists
+    titles: list[str]  # short, and different
+    scores: pd.Series  # its row of the table of pairs
+
+    @property
+    def names(self) -> str:
+        return " and ".join(self.titles)
+
+
+def chosen_pair(found: Compared, view: View) -> Chosen:
+    """A list that is chosen alone, or against itself, meets its best match."""
     row, column = (
         names.index(view[key]) if view.get(key) in names else None
         for key, names in (("a", found.rows), ("b", found.columns))
     )
-    if row is not None and column is not None and found.cells[row, column] >= 0:
-        return row, column
-    merit = np.append(found.above_chance.fillna(-1), -2)  # the last is for a cell of −1
-    if row is not None:
-        return row, int(merit[found.cells[row]].argmax())
-    if column is not None:
-        return int(merit[found.cells[:, column]].argmax()), column
-    best = found.facts["best"]
-    return found.rows.index(best["a"]), found.columns.index(best["b"])
+    if row is None and column is None:
+        row, column = found.best
+    elif row is None:
+        assert column is not None
+        row = _best_match(found, found.numbers(0, column)[1], found.rows)
+    elif column is None or found.cells[row, column] < 0:
+        column = _best_match(found, row, found.columns)
+    a = pick(view, "a", found.rows, found.rows[row])
+    b = pick(view, "b", _others(found, a), found.columns[column])
+    return Chosen(a, b, found.numbers(row, column), _titles(found, a, b), found.pair(row, column))
 
 
-def _choices(found: Comparison, a: str, b: str) -> list[Block]:
-    first, second = (
-        [f"List from {side}" for side in found.facts["sides"]]
-        if found.two_sided
-        else ["List", "Against"]
-    )
-    others = [name for name in found.columns if found.two_sided or name != a]
+def pair_choices(found: Compared, pair: Chosen) -> list[Block]:
+    sides = [f"List from {side}" for side in found.facts["sides"]]
+    first, second = sides if found.two_sided else ["List", "Against"]
+    asked = [("a", first, found.rows, pair.a), ("b", second, _others(found, pair.a), pair.b)]
     return [
-        Choice("a", first, {name: name for name in found.rows}, a),
-        Choice("b", second, {name: name for name in others}, b),
+        Choice(key, label, {name: name for name in names}, value)
+        for key, label, names, value in asked
+        if 1 < len(names) <= MAX_LISTS
     ]
 
 
-def _titles(found: Comparison, a: str, b: str) -> list[str]:
+def pair_items(found: Compared) -> Iterator[Item]:
+    pairs = found.pairs.loc[found.order]
+    for a, b in zip(pairs.a.tolist(), pairs.b.tolist(), strict=True):
+        yield Item(f"{a} and {b}", {"a": a, "b": b})
+
+
+def pair_blocks(found: Compared, view: View) -> list[Block]:
+    pair, noun = chosen_pair(found, view), found.noun
+    scores, choices = pair.scores, pair_choices(found, pair)
+    if pd.isna(scores.score):
+        text = f"{pair.names} share {count(scores.genes, noun)}; a score needs {MIN_SHARED}."
+        return [Text(text, "warning"), *choices]
+
+    own = "opposite_" * (scores.verdict == "reversed")
+    cuts = (int(scores[f"{own}cut_a"]), int(scores[f"{own}cut_b"]))
+    ends = _ENDS[scores[f"{own}matched"]]
+    if pair.a != scores.a:  # the table holds this pair the other way round
+        cuts, ends = cuts[::-1], ends[::-1]
+    items, *ranks = found.ranks(pair.numbers)
+    sentence = verdict(scores, pair.names, found.facts["ends"], among=found.scored)
+    return [
+        *([Text(sentence)] if len(found.pairs) > 1 else []),
+        _numbers(scores, own, noun),
+        *_figures(found, items, ranks, pair.titles, cuts, ends),
+        *choices,
+        *(_overlap(found, pair, items, ranks, cuts, ends) if cuts[0] else []),
+    ]
+
+
+def _best_match(found: Compared, number: int, names: list[str]) -> int:
+    match = found.lists.best_match.iloc[number]
+    return names.index(match) if pd.notna(match) else int(number == 0 and not found.two_sided)
+
+
+def _others(found: Compared, a: str) -> list[str]:
+    return found.columns if found.two_sided else [name for name in found.columns if name != a]
+
+
+def _titles(found: Compared, a: str, b: str) -> list[str]:
     """As the heatmap labels them; namesakes also get their side."""
     short = [
-        labels(names)[names.index(name)] for names, name in ((found.rows, a), (found.columns, b))
+        labels(names)[names.index(name)] if len(names) <= MAX_LISTS else labels([name])[0]
+        for names, name in ((found.rows, a), (found.columns, b))
     ]
     if short[0].casefold() == short[1].casefold():
         sides = labels(found.facts["sides"]) if found.two_sided else "AB"
@@ -107,48 +131,21 @@ def _titles(found: Comparison, a: str, b: str) -> list[str]:
     return short
 
 
-def _sentence(
-    found: Comparison, pair: pd.Series, titles: list[str], cuts: tuple, ends: tuple
-) -> str:
-    if not pair.overlap:
-        return "At no pair of cut-offs do these lists overlap more than chance would have them."
-    first, second = (f"{ends[k]} {cuts[k]:,} of {titles[k]}" for k in range(2))
-    text = (
-        f"The {first} and the {second} have {count(pair.overlap, found.noun)} in common, "
-        f"where chance would give {pair.expected:,.1f}."
-    )
-    if pair.p > LEVEL:
-        text += " At their best cut-offs, unrelated lists often do as well."
-    return text
-
-
-def _numbers(found: Comparison, pair: pd.Series, ends: tuple) -> Stats:
-    most = identical_score(int(pair.genes), found.facts["pivot"])
-    stats = [Stat("R2KS score", f"{pair.score:.3f}", f"of at most {most:.3f}")]
-    if pd.notna(pair.p):
-        least = " (the least possible)" if pair.p * (found.facts["draws"] + 1) < 1.5 else ""
-        stats += [
-            Stat("By chance", f"{pair.chance:.3f}", f"95% stay below {pair.chance_95:.3f}"),
-            Stat("q", f"{pair.q:.2g}", f"p = {pair.p:.2g}{least}"),
-        ]
-    stats.append(
-        Stat(
-            "Normalised",
-            f"{pair.normalised:.2f}",
-            f"√N × R2KS, for {pair.genes:,} shared {found.noun}s",
-        )
-    )
-    if pair.overlap:
-        matched = ends[0] if ends[0] == ends[1] else " with ".join(ends)
-        stats += [
-            Stat("Overlap", f"{pair.overlap:,}", f"{pair.expected:,.1f} expected"),
-            Stat("Matched end", matched.capitalize()),
-        ]
-    return Stats(stats)
+def _numbers(scores: pd.Series, own: str, noun: str) -> Stats:
+    label = "Opposite score" if own else "R2KS score"
+    stats = [
+        Stat(label, f"{scores[f'{own}score']:.3f}", f"of at most {scores.identical_score:.3f}")
+    ]
+    if pd.notna(scores.chance):
+        by = UNRELATED[scores.null].capitalize()
+        stats.append(Stat(by, f"{scores.chance:.3f}", f"95% below {scores.chance_95:.3f}"))
+    if pd.notna(scores.p):
+        stats.append(Stat("q", f"{scores[f'{own}q']:.2g}", f"p = {scores[f'{own}p']:.2g}"))
+    return Stats([*stats, Stat(f"Shared {noun}s", f"{scores.genes:,}")])
 
 
 def _figures(
-    found: Comparison,
+    found: Compared,
     items: np.ndarray,
     ranks: list[np.ndarray],
     titles: list[str],
@@ -162,49 +159,65 @@ def _figures(
         rectangle |= {f"{axis}0": start, f"{axis}1": start + cut}
     drawn = n <= plane.MOST_POINTS
     names = found.genes.gene.array.take(items).tolist() if drawn else []
-    steps, surprise = overlap_map(ranks[0], ranks[1])
-    blocks: list[Block] = [
+    a, b = ranks
+    return [
         Figure(
             "rank-against-rank",
             "Rank against rank",
             (f"Each point is one {noun}." if drawn else f"Darker cells hold more {noun}s.")
-            + " Rank 1 is the top of a list. Unrelated lists fill the square evenly; the "
+            + " Rank 1 is the top of a list. Shuffled lists fill the square evenly; the "
             "rectangle is where these two depart from that most.",
-            plane.rank_plot(
-                ranks[0], ranks[1], titles, noun, names, rectangle if cuts[0] else None
-            ),
+            plane.rank_plot(a, b, titles, noun, names, rectangle if cuts[0] else None),
         ),
         Figure(
             "overlap-map",
             "Hypergeometric overlap map",
             "As in RRHO: each cell tests the overlap of the two lists down to those cut-offs. Blue "
-            "is more than expected, and orange is less. Its p values are not corrected.",
-            plane.overlap_plot(steps, surprise, titles),
+            "is more than shuffled lists share, and orange is less. Its p values draw no verdict.",
+            plane.overlap_plot(*overlap_map(a, b, _MAP_STEPS), titles),
         ),
     ]
-    opposed = -surprise.min() > max(plane.LEAST_SURPRISE, 3 * surprise.max())
-    if opposed and found.facts["ends"] != "opposite":
-        advice = "To score that, run the analysis again with Ends set to Opposite."
-        blocks.append(
-            Text(f"The orange shows that these lists run against each other. {advice}", "note")
-        )
-    return blocks
 
 
-def _overlap(noun: str, overlap: pd.DataFrame, titles: list[str]) -> list[Block]:
+def _overlap(
+    found: Compared,
+    pair: Chosen,
+    items: np.ndarray,
+    ranks: list[np.ndarray],
+    cuts: tuple,
+    ends: tuple,
+) -> list[Block]:
+    noun, scores = found.noun, pair.scores
+    if scores.verdict == "none" and scores.p > LEVEL:
+        text = f"Chance explains the best rectangle of this pair, so its {noun}s are not listed."
+        return [Text(text, "note")]
+    depths = [r if end == "top" else len(r) - 1 - r for r, end in zip(ranks, ends, strict=True)]
+    inside = np.flatnonzero((depths[0] < cuts[0]) & (depths[1] < cuts[1]))
+    inside = inside[np.argsort(np.maximum(*depths)[inside], kind="stable")]
+    overlap = pd.DataFrame(
+        {
+            noun: found.genes.gene.array.take(items[inside]),
+            "rank_a": ranks[0][inside] + 1,
+            "rank_b": ranks[1][inside] + 1,
+            "pair_verdict": scores.verdict if pd.notna(scores.verdict) else "untested",
+        }
+    )
+    first, second = (f"{ends[k]} {cuts[k]:,} of {pair.titles[k]}" for k in range(2))
+    caption = (
+        f"They are in the {first} and the {second}; shuffled lists would have "
+        f"{cuts[0] * cuts[1] / len(items):,.1f} there. No {noun} here has a q of its own"
+    )
+    needs = ": that needs each study's p, from tables of results or from a contrast of matrices."
+    caption += "." if found.has_p(pair.numbers) else needs
+    if scores.verdict not in ("match", "reversed"):
+        caption += " The pair itself is not shown to match, so these may be chance."
     columns = [
         Column(noun, noun.capitalize()),
-        Column("rank_a", f"Rank in {titles[0]}", ",d"),
-        Column("rank_b", f"Rank in {titles[1]}", ",d"),
+        Column("rank_a", f"Rank in {pair.titles[0]}", ",d"),
+        Column("rank_b", f"Rank in {pair.titles[1]}", ",d"),
     ]
-    caption = f"Those nearest the matched end come first. Ranks count the shared {noun}s only."
+    title = f"The {count(len(overlap), noun)} in the rectangle"
     return [
-        Table(
-            "overlap",
-            f"The {count(len(overlap), noun)} in the rectangle",
-            caption,
-            overlap,
-            columns,
-        ),
+        Table("overlap", title, caption, overlap, columns, most_rows=_MOST_ROWS),
         Copyable("Their names, to paste elsewhere", "\n".join(overlap[noun].tolist())),
     ]

@@ -8,8 +8,8 @@ import numpy as np
 from reproscope.components.core import theme
 from reproscope.compute.rankings.stats.hypergeometric import rank_counts
 
-MOST_POINTS = 2_000  # more are counted in cells
-CELLS = 80
+MOST_POINTS = 1_000  # more are counted in cells
+CELLS = 50
 LEAST_SURPRISE = 8  # the end of the map's scale, so that chance alone stays pale
 
 
@@ -50,7 +50,7 @@ def rank_plot(
 def overlap_plot(cuts: np.ndarray, surprise: np.ndarray, titles: Sequence[str]) -> dict[str, Any]:
     reach = max(float(np.abs(surprise).max()), LEAST_SURPRISE)
     trace = _grid(
-        surprise.T.round(5),
+        surprise.T.round(1),
         np.append(0, cuts),
         "Signed −log10 p",
         "cut-offs near %{x:,.0f} and %{y:,.0f}<br>%{z:.1f}",
@@ -66,7 +66,7 @@ def _grid(
 ) -> dict[str, Any]:
     bar = theme.level_colour_bar(unit, 270, nticks=4)
     bar["title"]["font"] = {"size": 12}
-    at = (edges + 0.5).tolist()
+    at = (edges + 0.5).round(1).tolist()
     return theme.cells(z.tolist(), bar, hover, x=at, y=at, **settings)
 
 
@@ -87,5 +87,5 @@ def _square(
     outline = {"type": "rect", "line": {"color": theme.MARK, "width": 2}}
     shapes = [outline | rectangle] if rectangle else []
     y |= {"scaleanchor": "x", "constraintoward": "top"}
-    margin = {"l": 12, "r": 12, "t": 56, "b": 12}
-    return theme.figure([trace], height=440, margin=margin, xaxis=x, yaxis=y, shapes=shapes)
+    margin = {"l": 12, "r": 12, "t": 44, "b": 12}
+    return theme.figure([trace], height=330, margin=margin, xaxis=x, yaxis=y, shapes=shapes)

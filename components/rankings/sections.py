@@ -1,4 +1,4 @@
-"""The sections of a comparison of rankings."""
+"""The tabs of a comparison of rankings."""
 
 from functools import partial
 
@@ -14,28 +14,53 @@ from reproscope.components.core.blocks import (
     Text,
     View,
 )
-from reproscope.components.rankings.comparison import Comparison
+from reproscope.components.rankings.genes import genes_tab
 from reproscope.components.rankings.heatmap import heatmap
+from reproscope.components.rankings.matches import PAIR, match_blocks
 from reproscope.components.rankings.measures import MEASURES
-from reproscope.components.rankings.pair import pair_blocks
+from reproscope.components.rankings.pair import pair_blocks, pair_items
+from reproscope.components.rankings.pathways import pathways_tab
+from reproscope.compute.rankings.comparison import Compared
 from reproscope.data.result import Result
 
-MOST_PAIRS_LISTED = 2_000
+MOST_LISTED = 2_000
+_COLUMNS = [
+    Column("verdict", "Verdict", hint="Match or reversed where that q is at most 0.05"),
+    Column("score", "R2KS", ".3f", MEASURES["score"].meaning),
+    Column("q", "q", ".2g", "p, corrected for the number of pairs (Benjamini-Hochberg)"),
+    Column("opposite_score", "Opposite", ".3f", MEASURES["opposite_score"].meaning),
+    Column("opposite_q", "Opposite q", ".2g"),
+    Column("p", "p", ".2g"),
+    Column("null", "Null", hint="Permuted samples, or the cautious null for bare lists"),
+    Column("chance", "Chance", ".3f", "The mean score under that null"),
+    Column("shuffled_genes_p", "Shuffled-genes p", ".2g", "The paper's p. It draws no verdict"),
+    Column("genes", "Shared", ",d"),
+    Column("matched", "End", hint="Which end of the lists gave the score"),
+]
 
 
 def sections(result: Result) -> list[Section]:
-    found = Comparison(result)
-    pair = Section("pair", "One pair, close up", partial(pair_blocks, found), ("a", "b"))
-    ranked = Section("ranked", "How the lists were ranked", partial(_ranked, found))
-    if len(found.pairs) == 1:
-        return [pair, Section("scores", "All measures", partial(_pairs, found)), ranked]
-    return [
-        Section("heatmap", "Which lists match", partial(_heatmap, found), ("measure",)),
-        pair,
-        Section("matches", "Best matches", partial(_matches, found)),
-        Section("scores", "All pairs", partial(_pairs, found)),
-        ranked,
+    found = Compared(result)
+    pair = Section(
+        "pair",
+        "The pair",
+        partial(pair_blocks, found),
+        ("a", "b"),
+        items=partial(pair_items, found),
+    )
+    scores = Section("scores", "All scores", partial(_pairs, found))
+    ranked = Section("ranked", "The lists", partial(_ranked, found), folded=True)
+    if found.facts["query"]:
+        return [Section("search", "Search", partial(_search, found), detail=pair), scores, ranked]
+    closer = [
+        *([genes_tab(found)] if len(found.tested) > 1 else []),
+        *([pathways_tab(found)] if len(found.pathways) else []),
     ]
+    if len(found.pairs) == 1:
+        return [pair, *closer, scores, ranked]
+    first = Section("heatmap", "Pairs", partial(_heatmap, found), ("measure",), detail=pair)
+    matches = Section("matches", "Best matches", partial(match_blocks, found))
+    return [first, *closer, matches, scores, ranked]
 
 
 def ranking_blocks(how: list[list[str]], lists: pd.DataFrame, noun: str) -> list[Block]:
@@ -52,84 +77,61 @@ def ranking_blocks(how: list[list[str]], lists: pd.DataFrame, noun: str) -> list
     )
     return [
         Bullets([f"{files}: {way}." for files, way in how]),
-        Table("lists", "The lists", caption, lists, columns),
+        Table("lists", "The lists", caption, lists, columns, most_rows=MOST_LISTED),
     ]
 
 
-def _ranked(found: Comparison, _: View) -> list[Block]:
+def _ranked(found: Compared, _: View) -> list[Block]:
     return ranking_blocks(found.facts["how"], found.lists, found.noun)
 
 
-def _heatmap(found: Comparison, view: View) -> list[Block]:
+def _heatmap(found: Compared, view: View) -> list[Block]:
     known = {key: m.label for key, m in MEASURES.items() if found.pairs[key].notna().any()}
     choice = Choice.of(view, "measure", "Measure", known)
-    return [choice, heatmap(found, choice.value)]
+    return [heatmap(found, choice.value), choice]
 
 
-def _matches(found: Comparison, _: View) -> list[Block]:
-    lists = found.lists.dropna(subset="best_match")
-    in_a = lists.side == "a"
-    table = lists[["list", "file", "best_match", "best_score", "best_q"]].assign(
-        mutual=lists.mutual.map({True: "yes", False: "no"}),
-        a=lists.list.where(in_a, lists.best_match),
-        b=lists.best_match.where(in_a, lists.list),
-    )
-    columns = [
-        Column("list", "List"),
-        Column("best_match", "Best match"),
-        Column("best_score", "R2KS", ".3f"),
-        *([Column("best_q", "q", ".2g")] if table.best_q.notna().any() else []),
-        Column("mutual", "Mutual", hint="Whether each is the other's best match"),
-        *([Column("file", "List's file")] if found.two_sided else []),
-    ]
-    caption = (
-        "Every list has a best match, even a poor one. In the dashboard, a row opens its pair."
-    )
-    select = {"a": "a", "b": "b"}
-    return [
-        Table(
-            "matches",
-            "Each list's best match",
-            caption,
-            table,
-            columns,
-            select,
-            found.facts["best"],
-        )
-    ]
+def _search(found: Compared, _: View) -> list[Block]:
+    own, other = ("a", "b") if found.facts["query"] == "a" else ("b", "a")
+    names = [Column(other, "List"), *[Column(own, "Query")] * (found.pairs[own].nunique() > 1)]
+    kinds = [("mimics", "score", "q"), ("reversers", "opposite_score", "opposite_q")]
+    blocks: list[Block] = []
+    for name, score, q in kinds[found.facts["ends"] == "opposite" :]:
+        p = q.replace("q", "p")
+        table = found.pairs[["a", "b", "verdict", score, p, q]].dropna(subset=score)
+        table = table.sort_values([p, score], ascending=[True, False]).head(MOST_LISTED)
+        columns = [*names, Column("verdict", "Verdict"), Column(score, "Score", ".3f")]
+        columns = _filled([*columns, Column(q, "q", ".2g")], table)
+        caption = f"The first {len(table):,}; pairs.csv has all."
+        title = f"Best {name}"
+        blocks.append(Table(name, title, caption, table, columns, PAIR, found.facts["best"]))
+    reversed_first = found.pair(*found.best).verdict == "reversed"
+    return blocks[::-1] if reversed_first else blocks
 
 
-def _pairs(found: Comparison, _: View) -> list[Block]:
-    table = found.pairs.loc[found.above_chance.fillna(-1).nlargest(MOST_PAIRS_LISTED).index]
-    a, b = found.facts["sides"] if found.two_sided and len(table) > 1 else ("List", "Against")
-    columns = [
-        Column("a", a),
-        Column("b", b),
-        Column("genes", f"{found.noun.capitalize()}s", ",d", "How many the two lists share"),
-        Column("score", "R2KS", ".3f", MEASURES["score"].meaning),
-        Column("chance", "Chance", ".3f", "The mean score of unrelated lists"),
-        Column("normalised", "Normalised", ".2f", MEASURES["normalised"].meaning),
-        Column("p", "p", ".2g"),
-        Column("q", "q", ".2g", "p, corrected for the number of pairs (Benjamini-Hochberg)"),
-        Column("matched", "End", hint="Which end of the lists gave the score"),
-    ]
+def _pairs(found: Compared, _: View) -> list[Block]:
+    table = found.pairs.loc[found.order[:MOST_LISTED]]
+    a, b = found.facts["sides"] if found.two_sided else ("List", "Against")
+    columns, caption = [Column("a", a), Column("b", b), *_COLUMNS], "The best first."
     if len(table) == 1:
         others = list(MEASURES.items())[2:]
-        columns = columns[3:-1] + [Column(key, m.label, m.format, m.meaning) for key, m in others]
-    columns = [column for column in columns if table[column.key].notna().any()]
-    caption = "Furthest above chance first." if len(table) > 1 else ""
+        columns = _COLUMNS + [Column(key, m.label, m.format, m.meaning) for key, m in others]
+        caption = ""
     if len(table) < len(found.pairs):
-        caption += (
-            f" These are {len(table):,} of {len(found.pairs):,}; the result's pairs.csv has all."
-        )
-    select = {"a": "a", "b": "b"} if len(table) > 1 else {}
+        caption += f" These are {len(table):,} of {len(found.pairs):,}; pairs.csv has all."
+    select = PAIR if len(table) > 1 else {}
+    columns = _filled(columns, table)
     blocks: list[Block] = [
         Table("top-pairs", "Scores", caption, table, columns, select, found.facts["best"])
     ]
-    if table.p.notna().any():
+    if table.shuffled_genes_p.notna().any():
         caveat = (
-            f"Judge by the score first. p and q treat {found.noun}s as interchangeable. Real ones "
-            "move in groups, and some always vary more, so a small p is easily reached."
+            f"The shuffled-genes p treats {found.noun}s as interchangeable. Real ones move in "
+            "groups, and some always vary more, so unrelated lists often get a small one."
         )
         blocks.append(Text(caveat, "note"))
     return blocks
+
+
+def _filled(columns: list[Column], table: pd.DataFrame) -> list[Column]:
+    return [column for column in columns if table[column.key].notna().any()]

@@ -8,7 +8,6 @@ PAGE = Page(
     name="How R2KS behaves",
     question="What does the score give by chance, and how does it fall as noise grows?",
     form=sections.ask,
-    answers=sections.answers,
     sections=sections.sections,
     parent="rankings",
 )

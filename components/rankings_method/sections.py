@@ -14,7 +14,6 @@ from reproscope.components.rankings.plane import rank_plot
 from reproscope.compute.rankings_method.specification import RankingsMethod
 from reproscope.data.result import Result
 
-_DEFAULTS = RankingsMethod()
 _COMPARED = {
     "weighted": MEASURES["score"]._replace(label="R2KS, weighted"),
     "unweighted": MEASURES["score"]._replace(label="R2KS, unweighted"),
@@ -32,40 +31,21 @@ def ask(form: Form) -> RankingsMethod | None:
     with form.step("The score"):
         form.show(Text(_EXPLANATION), Text("Both experiments use simulated lists.", "note"))
     with form.step("1. Unrelated lists", half=True):
-        lengths = _numbers(form, "lengths", "List lengths")
+        settings = form.options(RankingsMethod, "lengths")
         with form.fold():
-            chance = form.chance("Pairs of random lists at each length.", _DEFAULTS.resamples)
+            settings |= form.options(RankingsMethod, "resamples", "seed")
     with form.step("2. One experiment, repeated with noise", half=True):
-        return RankingsMethod(
-            noise_levels=_numbers(form, "noise_levels", "Noise levels"),
-            lists=form.number("lists", "Lists at each level", _DEFAULTS.lists, min=3),
-            genes=form.number("genes", "Genes", _DEFAULTS.genes, min=100),
-            lengths=lengths,
-            **chance,
-        )
+        settings |= form.options(RankingsMethod, "noise_levels", "lists", "genes")
+        return RankingsMethod(**settings)
     return None
-
-
-def answers(specification: RankingsMethod) -> dict[str, Any]:
-    series = {name: _spelled(specification, name) for name in ("lengths", "noise_levels")}
-    return {"lists": specification.lists, "genes": specification.genes, **series}
 
 
 def sections(result: Result) -> list[Section]:
     return [
-        Section("score", "What the score sees", partial(_example, result)),
-        Section("null", "Unrelated lists", partial(_null, result)),
-        Section("noise", "Each measure as noise grows", partial(_perturbation, result)),
+        Section("score", "The score", partial(_example, result)),
+        Section("null", "Shuffled lists", partial(_null, result)),
+        Section("noise", "Growing noise", partial(_perturbation, result)),
     ]
-
-
-def _spelled(specification: RankingsMethod, name: str) -> str:
-    return " ".join(f"{number:g}" for number in getattr(specification, name))
-
-
-def _numbers(form: Form, name: str, label: str) -> Any:
-    text = form.text(name, label, _spelled(_DEFAULTS, name), "With spaces between them.")
-    return tuple(word for part in text.split() if (word := part.strip(",;")))
 
 
 def _example(result: Result, _: View) -> list[Block]:

@@ -1,64 +1,97 @@
-"""Reads the files of a comparison, matches their identifiers, and says what became of each."""
+"""Reads the files of one side: each gives a dataset, or one ranked list, or several."""
 
-import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-import numpy as np
 import pandas as pd
 
-from reproscope.compute.core.specification import Context
-from reproscope.compute.rankings.columns import Columns, columns_of
-from reproscope.compute.rankings.specification import RankedFile, Rankings
+from reproscope.compute.rankings.specification import RankedFile
 from reproscope.compute.rankings.stats.scoring import MIN_SHARED
 from reproscope.compute.rankings.titles import comparisons
-from reproscope.data.content import Matrix, RankedList, Sheet, load_as, optional_sheet
+from reproscope.data.content import GeneSets, Load, Matrix, RankedList, Sheet, load_as
+from reproscope.data.dataset import Dataset, load_dataset
+from reproscope.data.dataset_source import Role
 from reproscope.data.errors import InputError
-from reproscope.data.identifiers import Alignment, align
+from reproscope.data.notes import Note
 from reproscope.data.reading.names import names_features
-from reproscope.data.wording import count, listing
+from reproscope.data.reading.scores import SIGNED_P
 
-# The reader's notes on what the ranking decides, and reports, for itself.
-_SUPERSEDED = re.compile(r"Ranked by |There are no scores|Took .* infinity")
-Part = tuple[RankedFile, Matrix | RankedList, str | None]  # and its name, if it is one of several
-
-
-def read_sides(
-    specification: Rankings, context: Context
-) -> tuple[Alignment, list[list[Columns]], list[str]]:
-    a, b = (
-        [part for file in side for part in _parts(file, context)]
-        for side in (specification.a, specification.b)
-    )
-    parts = a + b
-    names = [f"{file.source.name}, {own}" if own else file.source.name for file, _, own in parts]
-    contents = [content for _, content, _ in parts]
-    mapping = optional_sheet(specification.mapping, context.load)
-    alignment = align(contents, names, mapping=mapping, in_pairs=len(parts) > 2)
-    read = []
-    for (file, content, own), rows in zip(parts, alignment.rows, strict=True):
-        columns = columns_of(file, content, rows, context, alone=len(parts) == 1)
-        read.append(replace(columns, names=[own]) if own else columns)
-    notes = [
-        f"{file.source.name}: {note}"
-        for file, content, _ in parts
-        for note in content.notes
-        if not _SUPERSEDED.match(str(note))
-    ]
-    account = [*dict.fromkeys(notes), *alignment.account]
-    account += [line for columns in read for line in columns.account]
-    return alignment, [side for side in (read[: len(a)], read[len(a) :]) if side], account
+ROLES: tuple[Role, ...] = ("condition", "donor")
+_DECIDED_HERE = ("ranking", "infinity")  # the reader's topics that the ranking reports for itself
 
 
-def _parts(file: RankedFile, context: Context) -> list[Part]:
+@dataclass(frozen=True)
+class Part:
+    file: RankedFile
+    content: Dataset | RankedList
+    title: str | None = None  # if it is one of several lists in its file
+
+    @property
+    def name(self) -> str:
+        return self.content.name if isinstance(self.content, Dataset) else self.file.source.name
+
+    @property
+    def table(self) -> Matrix | RankedList:
+        return self.content.matrix if isinstance(self.content, Dataset) else self.content
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = (each for each in self.content.notes if each.topic not in _DECIDED_HERE)
+        return [each if each.file else each.about(self.name) for each in notes]
+
+
+def read_side(files: tuple[RankedFile, ...], load: Load) -> list[Part]:
+    parts = []
+    for _, alike in groupby(files, lambda file: file.model_dump(exclude={"source"})):
+        first, *others = group = list(alike)
+        if others and _are_samples(group, load):
+            source = first.dataset(*(file.source for file in others))
+            parts.append(Part(first, load_dataset(source, load, ROLES)))
+        else:
+            parts += [part for file in group for part in _parts(file, load)]
+    return parts
+
+
+def has_conditions(file: RankedFile) -> bool:
+    return file.replicates != "separate" or file.contrast is not None
+
+
+def _are_samples(files: list[RankedFile], load: Load) -> bool:
+    """Files of one amount for each gene, as Salmon writes, that are to be put into conditions."""
+
+    def is_sample(content: object) -> bool:
+        if isinstance(content, RankedList) and content.score_column and not content.lists:
+            return not (content.scores[content.score_column] < 0).any()
+        return isinstance(content, Matrix) and len(content.samples) == 1
+
+    return has_conditions(files[0]) and all(is_sample(load(file.source)) for file in files)
+
+
+def _parts(file: RankedFile, load: Load) -> list[Part]:
     source = file.source
-    content = context.load(source)
-    if isinstance(content, Matrix):
-        return [(file, content, None)]
+    content = load(source)
     if isinstance(content, RankedList):
         columns = [] if source.options.score_column else comparisons(list(content.scores))
-        several: list[Part] = [(file, replace(content, score_column=c), c) for c in columns]
-        return several or [(file, content, None)]
+        several = [Part(file, content.one(title), title) for title in content.lists] or [
+            # The derived columns are of the first comparison alone.
+            Part(
+                file,
+                replace(
+                    content,
+                    scores=content.scores.drop(columns=SIGNED_P, errors="ignore"),
+                    score_column=title,
+                ),
+                title,
+            )
+            for title in columns
+        ]
+        return several or [Part(file, content)]
+    if not isinstance(content, Sheet | GeneSets):
+        if not has_conditions(file) and load_dataset(file.dataset(), load).cells is not None:
+            file = file.model_copy(update={"replicates": "by sheet"})  # a list for each cell type
+        roles = ROLES if has_conditions(file) else ()
+        return [Part(file, load_dataset(file.dataset(), load, roles))]
     layout = content.preview["guessed"].get("set_layout", "a set per column")
     if source.options.kind or layout != "a set per column" or ".gmx" in source.name.lower():
         raise InputError(
@@ -66,7 +99,7 @@ def _parts(file: RankedFile, context: Context) -> list[Part]:
             "numbers or a list of names, or set its kind to matrix or ranked list."
         )
     # Text alone: lists of names side by side, or else one list beside its descriptions.
-    text = load_as(Sheet, source.read_with(kind="mapping table"), context.load)
+    text = load_as(Sheet, source.read_with(kind="mapping table"), load)
     lists = {title: [name for name in cells if name] for title, cells in text.table.items()}
     tally = Counter(name for names in lists.values() for name in set(names))
     lists = {
@@ -75,54 +108,7 @@ def _parts(file: RankedFile, context: Context) -> list[Part]:
         if sum(tally[name] > 1 for name in set(names)) >= MIN_SHARED
     }
     if len(lists) < 2 or any(map(names_features, lists)):
-        return _parts(
-            file.model_copy(update={"source": source.read_with(kind="ranked list")}), context
-        )
-    return [(file, _bare(names, text.notes), str(title)) for title, names in lists.items()]
-
-
-def _bare(names: list[str], notes: list[str]) -> RankedList:
-    return RankedList(features=names, scores=pd.DataFrame(), score_column=None, notes=notes)
-
-
-def gaps(files: list[Columns], noun: str) -> list[str]:
-    lines = []
-    for columns in files:
-        if missing := int(np.isnan(columns.scores).sum()):
-            lines.append(
-                f"{columns.file}: {count(missing, 'missing score')} dropped. "
-                f"Each pair of lists uses the {noun}s that both have."
-            )
-        if infinite := int(np.isinf(columns.scores).sum()):
-            lines.append(f"{columns.file}: {count(infinite, 'infinite score')} ranked at the ends.")
-    return lines
-
-
-def unshared(files: list[Columns], items: list[str], noun: str) -> list[str]:
-    known = set(items)
-    lost = [(c.file, [item for item in c.items if item not in known]) for c in files]
-    return [
-        f"{file}: {count(len(names), noun)} left out, as the files that it is compared with lack "
-        f"them ({listing(names, 3)})."
-        for file, names in lost
-        if names
-    ]
-
-
-def ways(files: list[Columns]) -> list[tuple[str, str]]:
-    names: dict[str, list[str]] = {}
-    for columns in files:
-        names.setdefault(columns.how, []).append(columns.file)
-    return [(listing(dict.fromkeys(group), 12), how) for how, group in names.items()]
-
-
-def cautions(files: list[Columns]) -> list[str]:
-    lines = [line for columns in files for line in columns.cautions]
-    levels = [columns.file for columns in files if columns.are_levels]
-    changes = [columns.file for columns in files if columns.control]
-    if levels and changes:
-        lines.append(
-            f"Amounts ({listing(levels, 2)}) may be meeting changes from a median "
-            f"({listing(changes, 2)}). To compare amounts with amounts, set every control to none."
-        )
-    return list(dict.fromkeys(lines))
+        as_list = source.read_with(kind="ranked list")
+        return _parts(file.model_copy(update={"source": as_list}), load)
+    bare = RankedList(features=[], scores=pd.DataFrame(), score_column=None, notes=text.notes)
+    return [Part(file, replace(bare, features=names), str(title)) for title, names in lists.items()]

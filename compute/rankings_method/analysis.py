@@ -7,12 +7,12 @@ import pandas as pd
 
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings.methods import CITATION
 from reproscope.compute.rankings.specification import DEFAULT_PIVOT
 from reproscope.compute.rankings.stats.batches import measure_pairs, score_pairs
 from reproscope.compute.rankings.stats.lists import Lists, all_pairs, rank_scores
 from reproscope.compute.rankings.stats.scoring import Scoring
 from reproscope.compute.rankings.stats.shuffled_genes import null_scores
-from reproscope.compute.rankings.summary import CITATION
 from reproscope.compute.rankings_method.specification import RankingsMethod
 from reproscope.data.result import Result
 from reproscope.data.wording import listing

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.files import BREAST
+
 
 def write_study(folder):
     """Simulated: three tissues in duplicate, and a DESeq2 table each for two of them."""
@@ -49,7 +51,7 @@ def test_from_files_to_the_genes_behind_a_cell(visitor, tmp_path):
 
     visitor.choose("List from profiles", "liver")
     visitor.choose("List from side B", "liver_results")
-    expect(page.get_by_text("of liver_results have")).to_be_visible()
+    expect(page.get_by_text("liver and liver_results match")).to_be_visible()
     overlap = pd.read_csv(visitor.download(visitor.card("in the rectangle").get_by_text("CSV")))
     visitor.click("Copy", visitor.card("Their names"))
     assert page.evaluate("navigator.clipboard.readText()").split() == list(overlap["item"])
@@ -62,3 +64,27 @@ def test_from_files_to_the_genes_behind_a_cell(visitor, tmp_path):
     expect(page.locator("#preview")).to_contain_text("log2FoldChange, lowest first")
     visitor.run()
     assert page.locator(".summary").inner_text() == summary
+
+
+def test_from_two_matrices_to_a_gene_and_a_pathway_that_replicate(visitor):
+    page = visitor.open("/rankings")
+    steps = {"1. Lists": "rnaseq", "2. Lists to set against them (optional)": "microarray"}
+    for title, name in steps.items():
+        step = visitor.step(title)
+        visitor.upload("Files of side", BREAST / f"{name}.csv.gz", within=step)
+        step.get_by_text("By sample sheet").click()
+        visitor.upload("Sample sheet", BREAST / f"{name}.samples.csv", within=step)
+        visitor.choose("Contrast", "Basal", step)
+        visitor.choose("Against", "LumA", step)
+    expect(page.locator("#preview")).to_contain_text("80 samples of Basal against 123 of LumA")
+    visitor.run()
+    expect(page.locator(".summary")).to_contain_text("agree more than permuted samples do")
+
+    page.get_by_role("combobox", name="Find in this result").fill("ESR1")
+    page.get_by_role("option", name="ESR1").first.click()
+    expect(page.get_by_role("heading", name="ESR1")).to_be_visible()
+    listed = visitor.download(visitor.card("In the same direction").get_by_text("CSV"))
+    assert pd.read_csv(listed, index_col="gene").direction["FOXA1"] == "down"
+
+    visitor.tab("Pathways")
+    expect(page.get_by_role("heading", name="ESTROGEN RESPONSE EARLY")).to_be_visible()

@@ -47,7 +47,7 @@ def test_files_make_the_pairs_that_the_help_promises(rankings, words, expected):
         ("x.rnk", "x.rnk holds one list"),
         ("x.rnk y.rnk --control mean", "'auto', 'median' or 'none'"),
         ("x.rnk y.rnk --pivot 20", "pivot"),
-        ("x.rnk y.rnk z.rnk --top lowest,highest", "one for each file"),
+        ("x.rnk y.rnk z.rnk --top lowest,highest", "one for each of the 3 files"),
         ("table.csv --samples-b sheet.csv", "needs a side B"),
         ("table.csv --samples-a sheet.csv", "which column of sheet.csv"),
     ],
@@ -67,4 +67,5 @@ def test_three_tools_results_on_one_experiment_agree(rankings, testdata):
     names = ["deseq2_results.csv", "limma_toptable.csv", "edger_toptags.csv"]
     pairs = rankings(*(testdata / "formats" / name for name in names))
     assert len(pairs) == 3
-    assert (pairs.q <= 0.05).all()
+    assert (pairs.score > pairs.chance_95).any()
+    assert (pairs.shuffled_genes_p <= 0.05).all()

@@ -5,22 +5,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reproscope.components.core.blocks import Choice, Copyable, Figure, Table, Text
-from reproscope.components.rankings import sections as result
+from reproscope.components.core.blocks import Action, Choice, Copyable, Figure, Table, Text
+from reproscope.components.outline import outline
 from reproscope.components.rankings.heatmap import labels
 from reproscope.components.rankings_method import sections as method
 from reproscope.components.report import laid_out, report
 from reproscope.compute.core.specification import Context
+from reproscope.compute.rankings import examples
 from reproscope.compute.rankings.specification import RankedFile, Rankings
 from reproscope.compute.rankings_method.specification import RankingsMethod
 from reproscope.data.content import Matrix
 from reproscope.data.source import Source
+from tests.files import Files
 
 
-def run(*shapes, gaps=0.1, **options):
+def run(*shapes, gaps=0.1, strength=1, **options):
     """The estimates and the complete result, for simulated tables of related lists."""
     rng, tables = np.random.default_rng(0), {}
-    common = rng.normal(size=(300, 1))
+    common = strength * rng.normal(size=(300, 1))
     for side, lists in zip("ab", shapes, strict=False):
         values = common * rng.normal(size=lists) + rng.normal(size=(300, lists))
         values[rng.random(values.shape) < gaps] = np.nan
@@ -35,14 +37,14 @@ def run(*shapes, gaps=0.1, **options):
 
 
 def shown(found, section, kind, **view):
-    (part,) = (each for each in result.sections(found) if each.name == section)
+    (part,) = (each for each in outline("rankings", found) if each.name == section)
     return [block for block in part.blocks(view) if isinstance(block, kind)]
 
 
 @pytest.mark.parametrize("shapes", [(4,), (2, 3)])
 @pytest.mark.parametrize("ends", ["both", "opposite"])
 def test_every_cell_lists_the_items_inside_its_rectangle(shapes, ends):
-    found = run(*shapes, ends=ends)[-1]
+    found = run(*shapes, ends=ends, resamples=0)[-1]
     for pair in found.tables["pairs"].query("overlap > 0").itertuples():
         for a, b in [(pair.a, pair.b), (pair.b, pair.a)][: 3 - len(shapes)]:
             (table,) = shown(found, "pair", Table, a=a, b=b)
@@ -62,7 +64,7 @@ def test_every_cell_lists_the_items_inside_its_rectangle(shapes, ends):
 @pytest.mark.parametrize("shapes", [(5,), (3, 4), (1, 4), (4, 1), (2, 70)])
 @pytest.mark.parametrize("measure", ["score", "hypergeometric"])
 def test_a_cell_shows_the_pair_that_a_click_on_it_selects(shapes, measure):
-    found = run(*shapes, gaps=0)[-1]
+    found = run(*shapes, gaps=0, resamples=0)[-1]
     pairs = found.tables["pairs"]
     expected = {frozenset((a, b)): value for a, b, value in pairs[["a", "b", measure]].to_numpy()}
     cells = shown(found, "heatmap", Figure, measure=measure)[0].figure["data"][0]
@@ -109,6 +111,29 @@ def test_the_estimates_methods_text_describes_no_resampling():
     estimates, complete = run(6)
     assert "p values" in complete.methods
     assert "p values" not in estimates.methods
+
+
+def test_only_a_pair_that_beats_chance_lists_its_overlap_and_a_reversed_one_its_own():
+    found = run(6, 5, strength=3)[-1]
+    pairs = found.tables["pairs"]
+    assert set(pairs.verdict) == {"match", "reversed", "none"}
+    for pair in pairs.itertuples():
+        listed = [table.frame for table in shown(found, "pair", Table, a=pair.a, b=pair.b)]
+        if pair.verdict == "none" and pair.p > 0.05:
+            assert not listed
+        else:
+            size = pair.opposite_overlap if pair.verdict == "reversed" else pair.overlap
+            assert list(listed[0].pair_verdict) == [pair.verdict] * size
+
+
+def test_reciprocal_matches_open_agreement_with_their_conditions_paired(tmp_path):
+    files = Files(tmp_path)
+    specification = files.example(examples.CORTEX).model_copy(update={"resamples": 150})
+    found = files.run(specification, 2)
+    (action,) = shown(found, "matches", Action)
+    agreement = action.change(specification)
+    assert ("Int1", "Sst_Chodl") in agreement.studies[1].paired
+    assert "Sst_Chodl" in str(agreement.preview(files.context()))
 
 
 def test_a_pair_without_a_score_says_why():

@@ -8,15 +8,15 @@ import numpy as np
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.rankings.stats.lists import Lists
 from reproscope.compute.rankings.stats.measures import Measures, other_measures
-from reproscope.compute.rankings.stats.r2ks import Scores, r2ks
+from reproscope.compute.rankings.stats.r2ks import Rectangles, r2ks
 from reproscope.compute.rankings.stats.scoring import Scoring
 
 ITEMS_PER_TASK = 5_000_000  # pairs × list length: a fraction of a second
 MOST_PAIRS_PER_TASK = 2_000
 
 
-def score_pairs(lists: Lists, pairs: np.ndarray, scoring: Scoring, runner: Runner) -> Scores:
-    return Scores(*_spread(_score, (lists, scoring), pairs, runner, "Scoring pairs of lists"))
+def score_pairs(lists: Lists, pairs: np.ndarray, scoring: Scoring, runner: Runner) -> Rectangles:
+    return Rectangles(*_spread(_score, (lists, scoring), pairs, runner, "Scoring pairs of lists"))
 
 
 def measure_pairs(
@@ -39,7 +39,7 @@ def _spread(
     return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
 
 
-def _score(shared: tuple[Lists, Scoring], pairs: np.ndarray) -> Scores:
+def _score(shared: tuple[Lists, Scoring], pairs: np.ndarray) -> Rectangles:
     lists, scoring = shared
     return r2ks(lists, pairs, scoring)
 

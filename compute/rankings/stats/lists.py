@@ -26,6 +26,16 @@ class Lists(NamedTuple):
             filled[places[present]] = items[present]
         return cls(rank, order, (rank != ABSENT).sum(axis=1, dtype=np.int64))
 
+    def shared_ranks(self, a: int, b: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return shared_ranks(self.rank[a], self.rank[b])
+
+
+def shared_ranks(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The items that two rankings share, and their ranks among those, from 0."""
+    items = np.flatnonzero((a != ABSENT) & (b != ABSENT))
+    first, second = (np.bincount(rank[items]).cumsum()[rank[items]] - 1 for rank in (a, b))
+    return items, first, second
+
 
 def rank_scores(scores: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
     """Each item's position, highest score first, and the share of the items that are tied.
@@ -44,6 +54,35 @@ def rank_scores(scores: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
     lots = np.random.default_rng([seed, *content]).permutation(len(present))
     rank[present[np.argsort(level * len(present) + lots)]] = np.arange(len(present))
     return rank, float(sizes[sizes > 1].sum() / len(present))
+
+
+def rank_quickly(scores: np.ndarray, rng: np.random.Generator) -> Lists:
+    """Each row's ranking, in single precision and with ties at random: for permuted lists.
+
+    A score and its item's lot make one integer, and sorting those is several times quicker than
+    an argsort.
+    """
+    lots = rng.permutation(scores.shape[1]).astype(np.int32)
+    falling = np.subtract(0, scores, dtype=np.float32)  # and no −0
+    missing = np.isnan(falling)
+    bits = falling.view(np.int32)
+    bits ^= (bits >> 31) & 0x7FFFFFFF
+    bits[missing] = 0x7FFFFFFF
+    keys = np.empty((*scores.shape, 2), np.int32)
+    keys[..., 0], keys[..., 1] = lots, bits
+    keys.view("<i8")[..., 0].sort()
+    order = np.argsort(lots).astype(np.int32).take(keys[..., 0])
+    rank, places = np.empty_like(order), np.arange(scores.shape[1], dtype=np.int32)
+    for ranks, items in zip(rank, order, strict=True):
+        ranks.put(items, places)
+    rank[missing] = ABSENT
+    return Lists(rank, order, scores.shape[1] - np.count_nonzero(missing, axis=1))
+
+
+def inner_products(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Of each pair of rows. The first of the pairs lie together, and so do the second."""
+    first, second = (rows[side.min() : side.max() + 1] for side in pairs.T)
+    return (first @ second.T)[*(pairs - pairs.min(axis=0)).T]
 
 
 def all_pairs(rows: int, columns: int | None = None) -> np.ndarray:

@@ -1,12 +1,72 @@
 """Turns measured profiles into scores that can be ranked. Arrays are columns × items."""
 
-import warnings
+from typing import NamedTuple
 
 import numpy as np
-
-from reproscope.compute.counts import LARGEST_LOG, are_counts
+from scipy.sparse import csr_array
 
 _SIGNIFICANT_DIGITS = 10
+
+
+class Ranking(NamedTuple):
+    """How a table's columns, logged if need be, become scores whose highest is the top."""
+
+    control: bool
+    were_unlogged: bool
+    lowest_first: bool
+
+    def scores(self, values: np.ndarray) -> np.ndarray:
+        if self.control:
+            values = against_median(values, were_unlogged=self.were_unlogged)
+        return -values if self.lowest_first else values
+
+
+class ConditionMeans(NamedTuple):
+    """A list for each condition, from the mean of its samples."""
+
+    values: np.ndarray
+    design: np.ndarray  # each sample's condition, from 0
+    blocks: np.ndarray
+    ranking: Ranking
+
+    def scores(self, designs: np.ndarray) -> np.ndarray:
+        means = group_means(self.values, designs)
+        return self.ranking.scores(means if self.ranking.control else _rounded(means))
+
+
+def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """groupings × groups × items, from groupings × columns of group numbers. Gaps are skipped."""
+    shape = (len(groups), groups.max() + 1, values.shape[1])
+    rows = groups + shape[1] * np.arange(shape[0])[:, None]
+    columns = np.broadcast_to(np.arange(len(values)), groups.shape)
+    member = csr_array(
+        (np.ones(groups.size), (rows.ravel(), columns.ravel())), (shape[0] * shape[1], len(values))
+    )
+    with np.errstate(invalid="ignore"):
+        means = member @ values / member.sum(axis=1)[:, None]
+        if np.isnan(means).any():
+            missing = np.isnan(values)
+            means = member @ np.where(missing, 0, values) / (member @ ~missing)
+    return means.reshape(shape)
+
+
+def against_median(logs: np.ndarray, *, were_unlogged: bool) -> np.ndarray:
+    """Log fold changes against an artificial control: each item's median over the columns."""
+    ordered = np.swapaxes(logs, -1, -2).copy()
+    ordered.sort()
+    known = logs.shape[-2] - np.count_nonzero(np.isnan(logs), axis=-2)[..., None]
+    low, high = (np.take_along_axis(ordered, (known - k) // 2, -1)[..., 0] for k in (1, 0))
+    with np.errstate(invalid="ignore"):  # infinities
+        middle = np.logaddexp2(low, high) - 1 if were_unlogged else (low + high) / 2
+        control = np.where(low == high, low, middle)[..., None, :]
+        return _rounded(np.where(logs == control, 0, logs - control), like=np.stack([low, high]))
+
+
+def are_signatures(values: np.ndarray) -> np.ndarray:
+    """Whether each column only says up or down: 1 and −1, with 0 for neither."""
+    found = (np.fmax.reduce(values, axis=1) == 1) & (np.fmin.reduce(values, axis=1) == -1)
+    found[found] = np.nansum(values[found] % 1, axis=1) == 0
+    return found
 
 
 def are_ranks(values: np.ndarray) -> bool:
@@ -31,40 +91,10 @@ def are_contrasts(values: np.ndarray) -> bool:
     return bool(peaks_at_zero) or _mean_correlation(values) < 0.7
 
 
-def scale_of(values: np.ndarray) -> str:
-    finite = values[np.isfinite(values)]
-    if finite.max(initial=0) <= LARGEST_LOG:
-        return "logged"
-    return "counts" if are_counts(finite) else "unlogged"
-
-
-def per_million(counts: np.ndarray) -> np.ndarray:
-    totals = counts.sum(axis=1, keepdims=True, where=np.isfinite(counts))
-    return counts / np.where(totals > 0, totals, 1) * 1e6
-
-
-def logged(values: np.ndarray, pseudocount: float) -> np.ndarray:
-    return np.log2(np.maximum(values, 0) + pseudocount)
-
-
-def mean_of(values: np.ndarray) -> np.ndarray:
-    """Each item's mean over the columns that have it."""
-    with np.errstate(invalid="ignore"):
-        return _rounded(np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0))
-
-
-def against_median(logs: np.ndarray, *, were_unlogged: bool) -> np.ndarray:
-    """Log fold changes against an artificial control: each item's median over the columns."""
-    median = np.nanmedian if np.isnan(logs).any() else np.median
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # gaps and infinities
-        control = np.log2(median(np.exp2(logs), axis=0)) if were_unlogged else median(logs, axis=0)
-        return _rounded(np.where(logs == control, 0, logs - control), like=logs)
-
-
 def _rounded(values: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
     """So that 9.1 − 9.0 ties with 5.1 − 5.0, and is not ordered by floating-point error."""
     sizes = np.abs(values if like is None else like)
-    largest = sizes.max(where=np.isfinite(sizes), initial=1e-250)
+    largest = sizes.max(where=np.isfinite(sizes), initial=0) or 1
     return values.round(_SIGNIFICANT_DIGITS - int(np.floor(np.log10(largest))))
 
 

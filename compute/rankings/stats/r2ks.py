@@ -8,8 +8,10 @@ from reproscope.compute.rankings.stats.lists import Lists
 from reproscope.compute.rankings.stats.scoring import MATCHES_OF, Scoring
 from reproscope.compute.rankings.stats.search import empty_plane, search_pairs
 
+ROUNDING = 1e-12  # scores this close are the same
 
-class Scores(NamedTuple):
+
+class Rectangles(NamedTuple):
     """An entry for each pair."""
 
     score: np.ndarray
@@ -20,7 +22,7 @@ class Scores(NamedTuple):
     overlap: np.ndarray  # the items in it
 
 
-def r2ks(lists: Lists, pairs: np.ndarray, scoring: Scoring) -> Scores:
+def r2ks(lists: Lists, pairs: np.ndarray, scoring: Scoring) -> Rectangles:
     """R = max over i, j of W(i, j)/T − i·j/N², for each row (a, b) of `pairs`.
 
     The two lists are cut down to the N items that they share. W sums the weights of the items in
@@ -40,4 +42,4 @@ def r2ks(lists: Lists, pairs: np.ndarray, scoring: Scoring) -> Scores:
         score,
         counts,
     )
-    return Scores(score, *counts)
+    return Rectangles(score, *counts)

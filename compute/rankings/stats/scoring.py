@@ -35,3 +35,8 @@ def identical_score(length: int, pivot: float) -> float:
     return float(
         np.max(weights.cumsum() / weights.sum() - (np.arange(1, length + 1) / length) ** 2)
     )
+
+
+def identical_scores(lengths: np.ndarray, pivot: float) -> np.ndarray:
+    distinct, which = np.unique(np.maximum(lengths, 1), return_inverse=True)
+    return np.array([identical_score(length, pivot) for length in distinct.tolist()])[which]

@@ -4,8 +4,6 @@ In a table of mostly zeros, the few genes whose median is above zero sink to the
 lists at once. Shuffling each gene's scores among the lists keeps its median, and so this effect.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from reproscope.compute.core.runner import Runner
@@ -13,10 +11,6 @@ from reproscope.compute.rankings.stats.lists import ABSENT, Lists, all_pairs
 from reproscope.compute.rankings.stats.r2ks import r2ks
 from reproscope.compute.rankings.stats.scoring import MIN_SHARED, Scoring
 from reproscope.compute.rankings.stats.shuffled_genes import (
-    ROUNDING,
-    Chance,
-    chance_levels,
-    p_values,
     portions,
 )
 
@@ -25,43 +19,16 @@ MOST_DRAWN_FROM = 64  # so that a task's memory does not grow with the table
 
 
 def shuffled_scores(
-    values: np.ndarray, scoring: Scoring, draws: int, seed: int, runner: Runner
+    values: np.ndarray, scorings: list[Scoring], draws: int, seed: int, runner: Runner
 ) -> np.ndarray:
-    """Two rows, the score and the shared length, of pairs from shuffles of lists × items."""
-    shared = (np.ascontiguousarray(values.T), scoring, seed)
+    """scorings × draws, each row rising: pairs from shuffles of lists × items."""
+    shared = (np.ascontiguousarray(values.T), scorings, seed)
     found = runner.map(_draw, shared, portions(draws), stage="Shuffling lists with one control")
-    return np.concatenate(found, axis=1)
+    return np.sort(np.concatenate(found, axis=1))
 
 
-def allow_for_control(
-    chance: Chance,
-    score: np.ndarray,
-    these: np.ndarray,
-    shuffled: np.ndarray,
-    null_of: Callable[[int], np.ndarray],
-) -> None:
-    """Raises the chance levels and p of `these` pairs to those of the shuffles, where higher.
-
-    Gaps give pairs different lengths, so each score is first put on the scale of random lists of
-    its own length: 0 at their mean and 1 at their 95th percentile.
-    """
-    scores, lengths = shuffled[:, shuffled[1] >= MIN_SHARED]
-    if not len(scores):
-        return
-    plain = chance_levels(scores, lengths, null_of)
-    null = np.sort((scores - plain.chance) / _spread(plain))
-    centre, spread = chance.chance[these], _spread(chance)[these]
-    chance.p[these] = np.maximum(chance.p[these], p_values((score[these] - centre) / spread, null))
-    chance.chance[these] += spread * max(null.mean(), 0)
-    chance.chance_95[these] += spread * max(np.quantile(null, 0.95) - 1, 0)
-
-
-def _spread(chance: Chance) -> np.ndarray:
-    return np.maximum(chance.chance_95 - chance.chance, ROUNDING**0.5)
-
-
-def _draw(shared: tuple[np.ndarray, Scoring, int], task: tuple[int, int]) -> np.ndarray:
-    (values, scoring, seed), (start, draws) = shared, task
+def _draw(shared: tuple[np.ndarray, list[Scoring], int], task: tuple[int, int]) -> np.ndarray:
+    (values, scorings, seed), (start, draws) = shared, task
     rng = np.random.default_rng([seed, start])
     some = rng.permutation(values.shape[1])[:MOST_DRAWN_FROM]
     pool = rng.permuted(values[:, some], axis=1)[:, :MOST_LISTS].ravel()
@@ -73,8 +40,9 @@ def _draw(shared: tuple[np.ndarray, Scoring, int], task: tuple[int, int]) -> np.
     pairs, found = all_pairs(lists), []
     for done in range(0, draws, len(pairs)):
         owner = rng.permuted(hands, axis=1).astype(np.uint8).ravel()[slots]
-        scores = r2ks(_dealt(item_at, owner, lists, items), pairs[: draws - done], scoring)
-        found.append([scores.score, scores.shared])
+        dealt = _dealt(item_at, owner, lists, items)
+        scores = [r2ks(dealt, pairs[: draws - done], scoring) for scoring in scorings]
+        found.append([each.score[each.shared >= MIN_SHARED] for each in scores])
     return np.concatenate(found, axis=1)
 
 

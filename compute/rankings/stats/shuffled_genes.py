@@ -1,28 +1,18 @@
-"""What R2KS gives by chance, and so each score's p."""
+"""What R2KS gives for shuffled genes: the paper's null, which real unrelated lists often beat."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from reproscope.compute.core.inference import permutation_p
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.rankings.stats.lists import Lists, all_pairs
-from reproscope.compute.rankings.stats.r2ks import r2ks
+from reproscope.compute.rankings.stats.r2ks import ROUNDING, r2ks
 from reproscope.compute.rankings.stats.scoring import Scoring
 
 ROWS, COLUMNS = 20, 25  # the random lists that one task crosses
 SAME_NULL_WITHIN = 1.05
 OWN_NULL_UP_TO = 200  # in shorter lists, one item more moves the pivot too much to share a null
-ROUNDING = 1e-12
-
-
-class Chance(NamedTuple):
-    """An entry for each pair."""
-
-    chance: np.ndarray  # the mean score of unrelated lists
-    chance_95: np.ndarray  # their 95th percentile
-    p: np.ndarray
 
 
 def null_scores(length: int, scoring: Scoring, draws: int, seed: int, runner: Runner) -> np.ndarray:
@@ -31,7 +21,7 @@ def null_scores(length: int, scoring: Scoring, draws: int, seed: int, runner: Ru
     Shuffling a list takes longer than scoring it, so each shuffled list serves in several pairs.
     Any two of those pairs are still independent, so shares and means are as precise as if all were.
     """
-    stage = f"Scoring unrelated lists of {length:,}"
+    stage = f"Scoring shuffled lists of {length:,}"
     found = runner.map(_draw, (length, scoring, seed), portions(draws), stage=stage)
     return np.sort(np.concatenate(found))
 
@@ -49,23 +39,22 @@ def p_values(score: np.ndarray, sorted_null: np.ndarray) -> np.ndarray:
 
 def chance_levels(
     score: np.ndarray, shared: np.ndarray, null_of: Callable[[int], np.ndarray]
-) -> Chance:
-    """Sets each score against `null_of(N)`, the sorted null scores for lists of its length.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The null's mean and each score's p, against `null_of(N)`: sorted scores for its length.
 
     Gaps can give every pair a length of its own. Then lengths up to 5% apart take the null of the
     shortest, whose chance scores are the largest.
     """
-    chance = Chance(*np.full((3, len(score)), np.nan))
+    mean, p = np.full((2, len(score)), np.nan)
     waiting = np.ones(len(score), bool)
     while waiting.any():
         length = int(shared[waiting].min())
         longest = length * (SAME_NULL_WITHIN if length > OWN_NULL_UP_TO else 1)
         these = waiting & (shared <= longest)
         null = null_of(length)
-        chance.chance[these], chance.chance_95[these] = null.mean(), np.quantile(null, 0.95)
-        chance.p[these] = p_values(score[these], null)
+        mean[these], p[these] = null.mean(), p_values(score[these], null)
         waiting &= ~these
-    return chance
+    return mean, p
 
 
 def _draw(shared: tuple[int, Scoring, int], task: tuple[int, int]) -> np.ndarray:

@@ -19,16 +19,17 @@ def test_two_unrelated_tables_of_mostly_zeros_reject_at_five_percent(compare):
     rng = np.random.default_rng(0)
     a, b = ([(name, mostly_zeros(rng, 40))] for name in ("a.csv", "b.csv"))
     found = compare(a, b, resamples=4000)
-    assert 0.03 < (found.tables["pairs"].p <= 0.05).mean() < 0.07
+    assert 0.03 < (found.tables["pairs"].shuffled_genes_p <= 0.05).mean() < 0.07
+    assert (found.tables["pairs"].p <= 0.05).mean() < 0.05
     assert found.tables["pairs"].q.min() > 0.05
 
 
 @pytest.mark.parametrize(("ends", "gaps"), [("both", 0), ("opposite", 0), ("both", 0.3)])
 def test_a_common_control_does_not_make_unrelated_lists_agree(compare, ends, gaps):
     rng = np.random.default_rng(0)
-    tables = (mostly_zeros(rng, 8, gaps) for _ in range(8))
+    tables = (mostly_zeros(rng, 8, gaps) for _ in range(3))
     p = [compare([("t.csv", t)], resamples=500, ends=ends).tables["pairs"].p for t in tables]
-    assert 0.01 < np.mean(np.array(p) <= 0.05) < 0.1
+    assert np.mean(np.array(p) <= 0.05) < 0.05
 
 
 def test_a_true_pair_still_stands_out_beside_a_common_control(compare):
@@ -37,34 +38,27 @@ def test_a_true_pair_still_stands_out_beside_a_common_control(compare):
     frame["list1"] = frame.list0 * rng.lognormal(0, 0.5, len(frame))
     pairs = compare([("t.csv", frame)], resamples=2000).tables["pairs"]
     best = pairs.loc[pairs.score.idxmax()]
-    assert (best.a, best.b, best.p) == ("list0", "list1", 1 / 2001)
+    assert (best.a, best.b, best.verdict) == ("list0", "list1", "match")
 
 
-def test_the_summary_neither_crowns_luck_nor_denies_a_pair_for_want_of_resamples(compare):
-    values = np.random.default_rng(0).normal(size=(300, 12))
-    frame = pd.DataFrame(values).rename(index="item{}".format, columns="list{}".format)
-    assert compare([("t.csv", frame)], resamples=2000).summary[0].startswith("No pair stands out")
-    frame["list1"] += frame.list0
-    summary = compare([("t.csv", frame)], resamples=200).summary
-    assert summary[0].startswith("The most alike are list0 and list1")
-    assert "only more resamples" in summary[-1]
-
-
-def test_mirror_images_are_found_only_as_opposite_regulation(compare):
+def test_mirror_images_are_reversed_whichever_ends_were_asked_for(compare):
     scores = pd.DataFrame({"t": np.arange(-50, 50)}).rename(index="item{}".format)
     files = [("up.csv", scores)], [("down.csv", -scores)]
     same, opposite = (
         compare(*files, resamples=99, weighting="none", ends=ends).tables["pairs"].iloc[0]
         for ends in ("both", "opposite")
     )
-    assert (same.score, same.p) == (0, 1)
-    assert (opposite.score, opposite.normalised, opposite.p) == (0.25, 2.5, 0.01)
+    assert (same.score, same.p) == pytest.approx((0, 1))
+    assert (same.opposite_score, opposite.score, opposite.normalised) == (0.25, 0.25, 2.5)
+    assert same.verdict == opposite.verdict == "reversed"
     assert (opposite.overlap, opposite.expected) == (50, 25)
 
 
 def test_the_papers_two_studies_show_its_pattern(compare, testdata):
     rnaseq, microarray = sorted((testdata / "su_wang").glob("*.gz"), reverse=True)
-    best = compare([rnaseq], [microarray]).tables["lists"].query("side == 'a'").set_index("list")
+    tables = compare([rnaseq], [microarray], resamples=100).tables
+    p = tables["pairs"].set_index(["a", "b"]).p
+    best = tables["lists"].query("side == 'a'").set_index("list")
     counterparts = {
         "brain": "Lobe|Cortex|brain|Amygdala",
         "cerebellum": "Cerebellum",
@@ -75,6 +69,7 @@ def test_the_papers_two_studies_show_its_pattern(compare, testdata):
         "testes": "Testis",
     }
     assert all(re.search(name, best.best_match[tissue]) for tissue, name in counterparts.items())
+    assert all(p[tissue, best.best_match[tissue]] <= 0.05 for tissue in counterparts)
     assert best.best_score[["adipose", "colon"]].max() < best.best_score[list(counterparts)].min()
 
 

@@ -27,6 +27,7 @@ def names_by(scores):
 
 LOGS = 8 + 2 * np.random.default_rng(1).normal(size=200) + 0.5 * changes(6)
 COUNTS = np.rint(2**LOGS * 50 * np.arange(1, 7)[:, None])
+COUNTS[:, 0] = np.arange(10, 70, 10) ** 1.1 // 1  # intensities are never so small
 PER_MILLION = COUNTS / COUNTS.sum(axis=1, keepdims=True) * 1e6
 
 
@@ -154,7 +155,7 @@ def test_one_bad_list_leaves_the_others_their_scores(compare):
     values[2], values[3, 5:] = 1, np.nan
     found = compare([("t.csv", table(values, "wxyz"))], resamples=200)
     assert found.tables["pairs"].dropna(subset="q")[["a", "b"]].to_numpy().tolist() == [["w", "x"]]
-    assert "1 list left out" in " ".join(found.account)
+    assert "1 column left out" in " ".join(found.account)
     assert "2 pairs left unscored" in " ".join(found.account)
 
 

@@ -12,9 +12,9 @@ from reproscope.compute.rankings.stats.shuffled_genes import chance_levels, null
 
 def rejected(ranks, scoring):
     found = r2ks(Lists.from_ranks(ranks), np.arange(len(ranks)).reshape(-1, 2), scoring)
-    p = chance_levels(
+    _, p = chance_levels(
         found.score, found.shared, lambda n: null_scores(n, scoring, 4000, 0, Runner())
-    ).p
+    )
     return np.mean(p <= 0.05)
 
 
@@ -49,7 +49,7 @@ def test_p_matches_the_enumeration_of_all_orders():
     exact = (found.score >= found.score[:, None] - 1e-9).mean(axis=1)
     null = null_scores(6, Scoring(0), 20_000, 0, Runner())
     np.testing.assert_allclose(
-        chance_levels(found.score, found.shared, lambda n: null).p, exact, atol=0.015
+        chance_levels(found.score, found.shared, lambda n: null)[1], exact, atol=0.015
     )
 
 
@@ -69,4 +69,4 @@ def test_the_null_is_the_same_with_any_workers():
 def test_near_lengths_share_the_null_of_the_shortest():
     shared = np.array([1040, 1000, 1060, 50, 51])
     found = chance_levels(np.zeros(5), shared, lambda n: np.full(9, float(n)))
-    assert found.chance.tolist() == [1000, 1000, 1060, 50, 51]
+    assert found[0].tolist() == [1000, 1000, 1060, 50, 51]
