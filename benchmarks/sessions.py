@@ -1,24 +1,30 @@
-"""Speed of the sessions analysis against scikit-learn and SciPy, and its memory at scale.
+"""Speed of the sessions analysis against scikit-learn, SciPy and sva, and its memory at scale.
 
-python -m benchmarks.sessions [classifiers] [distances] [scale] [--whole-loop]
+python -m benchmarks.sessions [classifiers] [distances] [combat] [examples] [scale]
 """
 
 import argparse
-import resource
-import sys
+import os
+import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import best_seconds, print_table
+from benchmarks.timing import best_seconds, peak_bytes, print_table
+from reproscope.components.core.inputs import Inputs
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
+from reproscope.compute.export import result_json
+from reproscope.compute.sessions.examples import EXAMPLES
 from reproscope.compute.sessions.simulate import simulate_profiles
 from reproscope.compute.sessions.specification import Sessions
 from reproscope.compute.sessions.stats.accuracy import session_accuracies
 from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.combat import Combat
 from reproscope.compute.sessions.stats.design import Design, draw_mixes
 from reproscope.compute.sessions.stats.distances import distance_matrix
 from reproscope.compute.sessions.stats.fisher import fisher_scores
@@ -31,6 +37,12 @@ from reproscope.data.source import Source
 
 MIXES, SPLITS, SHUFFLES = 1000, 30, 199
 Rows = Iterator[list[str]]
+_SVA = """library(sva)
+x <- matrix(readBin("{path}", "double", {size}), {features})
+batch <- rep_len(1:{sessions}, ncol(x))
+seconds <- min(replicate(2, system.time(y <<- ComBat(x, batch))[["elapsed"]]))
+writeBin(as.vector(y), "{path}")
+cat(seconds)"""
 
 
 def tests_3_and_4(
@@ -93,9 +105,45 @@ def distances() -> Rows:
         ]
 
 
-def scale() -> Rows:
+def combat() -> Rows:
+    """Both are timed on values in memory. It needs R with sva."""
+    for shape in ((19, 3, 22_000), (100, 5, 5000)):
+        values, design = simulate_profiles(*shape, seed=0, shift=0.5)
+        with tempfile.TemporaryDirectory() as folder:
+            values.tofile(path := Path(folder, "values"))
+            script = _SVA.format(
+                path=path.as_posix(), size=values.size, features=shape[2], sessions=shape[1]
+            )
+            printed = subprocess.run(["Rscript", "-e", script], capture_output=True, check=True)
+            theirs, expected = float(printed.stdout.split()[-1]), np.fromfile(path)
+
+        def corrected(x: np.ndarray = values, of: Design = design) -> np.ndarray:
+            return Combat.fit(x, of.session, of.n_sessions).transform(x, of.session)
+
+        ours, gap = best_seconds(corrected), abs(corrected().ravel() - expected).max()
+        times = f"{theirs:.2f} s", f"{ours:.3f} s ({theirs / ours:.0f}×)"
+        yield [f"{len(values)} × {shape[2]:,}", *times, f"{gap:.0e}"]
+
+
+def examples() -> Rows:
+    """What the comparison of corrections adds, by the stages that the analysis reports."""
+    for example in EXAMPLES:
+        with tempfile.TemporaryDirectory() as folder:
+            inputs, sources, stages = Inputs(), {}, []
+            for name, content in example.files().items():
+                Path(folder, name).write_bytes(content)
+                inputs.load(sources.setdefault(name, inputs.source(Path(folder, name))))
+            runner = Runner(lambda stage, *_, to=stages: to.append((stage, time.perf_counter())))
+            start = time.perf_counter()
+            list(example.specification(sources).run(Context(inputs.load, runner)))
+            whole = time.perf_counter() - start
+        comparing = np.ptp([at for stage, at in stages if stage == "Corrections"])
+        yield [example.title, f"{whole:.1f} s", f"{comparing:.2f} s"]
+
+
+def scale(gaps: float) -> Rows:
     """The whole analysis of unlogged intensities with gaps. The peak includes the input."""
-    profiles, design = simulate_profiles(500, 8, 20_000, seed=0, shift=0.5, signal=0.1)
+    profiles, design = simulate_profiles(500, 8, 20_000, seed=0, shift=0.5, signal=0.1, gaps=gaps)
     profiles[::50, ::20] = np.nan
     profiles[:, :10] = 0
     profiles += 10
@@ -114,15 +162,24 @@ def scale() -> Rows:
     matrix, sheet = (Source(sha256="0" * 64, name=name) for name in contents)
     context, start = Context(lambda source: contents[source.name]), time.perf_counter()
     for result in Sessions(dataset=DatasetSource(matrices=(matrix,), sheet=sheet)).run(context):
-        unit = 1 if sys.platform == "darwin" else 1024
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-        stage = "All four tests" if result.complete else "Tests 1 and 2, and the checks"
-        yield [stage, f"{time.perf_counter() - start:.0f} s", f"{peak / 1e9:.2f} GB"]
+        stage = "Everything" if result.complete else "Tests 1 and 2, the checks and reliability"
+        seconds, twin = time.perf_counter() - start, len(result_json(result, {}, "", ""))
+        yield [
+            stage,
+            f"{seconds:.0f} s",
+            f"{peak_bytes(os.getpid()) / 1e9:.1f} GB",
+            f"{twin / 1e6:.1f} MB",
+        ]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["classifiers", "distances", "scale"])
+    parser.add_argument(
+        "parts", nargs="*", default=["classifiers", "distances", "combat", "examples", "scale"]
+    )
+    parser.add_argument(
+        "--gaps", type=float, default=0, help="share missing from all features at scale"
+    )
     parser.add_argument("--whole-loop", action="store_true", help="fit every SVC, not 1 in 100")
     arguments = parser.parse_args()
     Sessions.warm_up()
@@ -132,5 +189,13 @@ if __name__ == "__main__":
         print_table(header, classifiers(arguments.whole_loop))
     if "distances" in arguments.parts:
         print_table(["Distances: profiles × features", "SciPy's pdist", "One core"], distances())
+    if "combat" in arguments.parts:
+        print_table(
+            ["ComBat: measurements × features", "sva", "One core", "Largest difference"], combat()
+        )
+    if "examples" in arguments.parts:
+        print_table(["Example", "Whole analysis", "Comparing corrections"], examples())
     if "scale" in arguments.parts:
-        print_table(["500 × 8 × 20,000", "Time", "Peak memory"], scale())
+        print_table(
+            ["500 × 8 × 20,000", "Time", "Peak memory", "result.json"], scale(arguments.gaps)
+        )

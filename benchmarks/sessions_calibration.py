@@ -1,6 +1,6 @@
 """Error rates of every p, interval and flag of the sessions analysis, on simulated studies.
 
-python -m benchmarks.sessions_calibration [null] [planted] [intervals] [classes] [--runs N]
+python -m benchmarks.sessions_calibration [null] [planted] [intervals] [classes] [advice]
 """
 
 import argparse
@@ -16,9 +16,11 @@ from benchmarks.timing import print_table
 from reproscope.compute.core.inference import LEVEL, q_values
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.sessions.simulate import simulate_profiles
+from reproscope.compute.sessions.stats import held_out
 from reproscope.compute.sessions.stats.accuracy import Accuracies, accuracy_p, session_accuracies
 from reproscope.compute.sessions.stats.anova import Anova, anova
 from reproscope.compute.sessions.stats.classifier import Classifier
+from reproscope.compute.sessions.stats.corrections import FITS, Measurements
 from reproscope.compute.sessions.stats.design import Unanswerable
 from reproscope.compute.sessions.stats.distances import comparable_features, distance_matrix
 from reproscope.compute.sessions.stats.effect import Effect
@@ -32,6 +34,7 @@ from reproscope.compute.sessions.stats.uncertainty import either_p
 FEATURES, SHUFFLES, MIXES, SPLITS = 60, 199, 12, 12
 FIT_SHUFFLES = 79  # the fewest that the classifiers get in any study
 DESIGNS: dict[str, dict[str, Any]] = {
+    "6 × 3": {"samples": 6, "sessions": 3},
     "10 × 2": {"samples": 10, "sessions": 2},
     "30 × 2": {"samples": 30, "sessions": 2},
     "20 × 3": {"samples": 20, "sessions": 3},
@@ -106,6 +109,28 @@ class Study:
             return {each.run for each in found}
         return set()
 
+    def advice(self) -> str:
+        design, rows = self.design, np.arange(len(self.profiles))
+        runs = Measurements(
+            values=self.profiles,
+            session=design.session,
+            block=design.sample,
+            order=rows * np.nan,
+            qc=rows < 0,
+            sessions=design.n_sessions,
+            pseudocount=0,
+        )
+        trial = held_out.Trial(
+            runs=runs,
+            profile_of_run=rows,
+            design=design,
+            groups=design.classes,
+            comparable=comparable_features(self.profiles),
+            repeats=True,
+        )
+        names = [name for name in FITS if name != "drift"]
+        return held_out.recommend(held_out.judge(trial, names, self.runner), design.classes)
+
     def finds_planted_swap(self) -> bool:
         rows = np.flatnonzero(
             (self.design.session == 0) & (self.design.repeats > 1)[self.design.sample]
@@ -163,14 +188,18 @@ def null(runs: int) -> Iterator[list[str]]:
     yield from rates(runs, distinct, identity=1.5, shift=0.5)
 
 
+def _shown(effect: Effect) -> bool:
+    return effect.p <= LEVEL and effect.low > 0
+
+
 def planted(runs: int) -> Iterator[list[str]]:
     weak: Measures = {
-        "Test 1, shift 0.5": lambda s: s.test1.p <= LEVEL,
-        "Test 2, identity 0.5": lambda s: s.test2.p <= LEVEL,
+        "Test 1, shift 0.5": lambda s: _shown(s.test1),
+        "Test 2, identity 0.5": lambda s: _shown(s.test2),
     }
     yield from rates(runs, weak, identity=0.5, shift=0.5)
     strong: Measures = {
-        "Test 4, shift 2": lambda s: s.test4[0].p <= LEVEL and s.test4[0].low > 0,
+        "Test 4, shift 2": lambda s: _shown(s.test4[0]),
         "Drifting features, shift 2": lambda s: np.mean(q_values(s.drift.p) <= LEVEL),
     }
     yield from rates(runs, {"Test 3, shift 2": lambda s: s.test3_p <= LEVEL}, shift=2, signal=5)
@@ -210,7 +239,13 @@ def classes(runs: int) -> Iterator[list[str]]:
     yield from rates(runs, measures, signal=2, shift=1)
 
 
+def advice(runs: int) -> Iterator[list[str]]:
+    yield from rates(runs, {"None advised, no shift": lambda s: s.advice() == "none"}, signal=1.2)
+    yield from rates(runs, {"One advised, shift 1": lambda s: s.advice() != "none"}, shift=1)
+
+
 PARTS = {
+    "advice": (advice, "Corrections", 100),
     "null": (null, "False alarms at the 5% level", 1000),
     "planted": (planted, "Planted effects found", 100),
     "intervals": (intervals, "Coverage of 95% intervals", 200),

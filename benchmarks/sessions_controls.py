@@ -31,7 +31,8 @@ type Study = tuple[pd.DataFrame, pd.DataFrame]  # measurements × features, and 
 type Rng = np.random.Generator
 
 
-def analyse(study: Study, rng: Rng, **settings: Any) -> Result:
+def analyse(study: Study, rng: Rng, *, whole: bool = True, **settings: Any) -> Result:
+    """Unless `whole`, the first result: Tests 1 and 2, and the checks."""
     values, labels = study
     values = values.sample(min(FEATURES, values.shape[1]), axis=1, random_state=rng)
     names = [f"run{row}" for row in range(len(labels))]
@@ -45,7 +46,8 @@ def analyse(study: Study, rng: Rng, **settings: Any) -> Result:
     matrix, sheet = (Source(sha256="0" * 64, name=name) for name in contents)
     settings = EFFORT | {"seed": int(rng.integers(2**32))} | settings
     specification = Sessions(dataset=DatasetSource(matrices=(matrix,), sheet=sheet), **settings)
-    return list(specification.run(Context(lambda source: contents[source.name], Inline())))[-1]
+    results = specification.run(Context(lambda source: contents[source.name], Inline()))
+    return list(results)[-1] if whole else next(results)
 
 
 def _read(matrix: Path, sheet: Path) -> Study:
@@ -129,6 +131,14 @@ def _answer(result: Result, test: int) -> str:
     return result.tables["tests"]["answer"][test - 1]
 
 
+def _advice(result: Result) -> str:
+    return result.tables["corrections"].query("recommended")["correction"].item()
+
+
+def _differ(result: Result) -> bool:
+    return result.facts["batches"]["p"] <= 0.05 and result.facts["batches"]["effect"] > 0
+
+
 def _findings(result: Result) -> dict[str, str]:
     table = result.tables.get("suspects")
     return {} if table is None else dict(zip(table["measurement"], table["finding"], strict=True))
@@ -142,13 +152,14 @@ def alarms(name: str, rng: Rng) -> dict[str, float]:
     if sessions:
         values, labels = study = strangers(data, samples, sessions, rng)
         result = analyse(study, rng)
-        dealt = analyse((values.sample(frac=1, random_state=rng), labels), rng, mixes=1, splits=3)
+        dealt = analyse((values.sample(frac=1, random_state=rng), labels), rng, whole=False)
+        apart = analyse((values, labels.drop(columns="sample")), rng)
         recognised, findings = float(_recognised(dealt)), set(_findings(result).values())
     else:
         values, labels = study = some(data, samples, rng)
         shuffled = labels.groupby("sample")["session"].transform(rng.permutation)
         result, recognised = analyse((values, labels.assign(session=shuffled)), rng), np.nan
-        findings = set(_findings(analyse(study, rng, resamples=0, mixes=1, splits=3)).values())
+        findings = set(_findings(analyse(study, rng, whole=False, resamples=0)).values())
     odd = result.tables.get("sessions")
     return {
         "Test 1": _answer(result, 1) == "Yes",
@@ -159,6 +170,10 @@ def alarms(name: str, rng: Rng) -> dict[str, float]:
         "Any drifting feature": (result.tables["drift"]["q"] <= 0.05).any(),
         "Any wrong label": bool(findings - {"outlier"}),
         "Any outlier": "outlier" in findings,
+        "Any correction advised": _advice(result) != "none" if sessions else np.nan,
+        "Shifts or ComBat advised": _advice(result) in ("shifts", "combat"),
+        "No repeats: batches differ": _differ(apart) if sessions else np.nan,
+        "No repeats: any correction advised": _advice(apart) != "none" if sessions else np.nan,
     }
 
 
@@ -180,7 +195,7 @@ def planted(name: str, samples: int, rng: Rng) -> dict[str, float]:
     found: dict[str, float] = {
         "Test 1": _answer(result, 1) == "Yes",
         "Test 2": _recognised(result),
-        "Test 4": _answer(result, 4) == "Yes",
+        "A correction advised": _advice(result) != "none",
     }
     rows = np.flatnonzero(labels["session"] == labels["session"].mode().iloc[-1])
     for finding, chosen in (
@@ -189,11 +204,11 @@ def planted(name: str, samples: int, rng: Rng) -> dict[str, float]:
     ):
         spoilt = values.copy()
         spoilt.iloc[chosen] = np.roll(values.to_numpy()[chosen], 1, axis=0)
-        flagged = _findings(analyse((spoilt, labels), rng, resamples=0, mixes=1))
+        flagged = _findings(analyse((spoilt, labels), rng, whole=False, resamples=0))
         found[f"Labels {finding}"] = np.mean([flagged.get(f"run{r}") == finding for r in chosen])
     spoilt, row = values.copy(), rng.choice(rows)
     spoilt.iloc[row] += 2 * values.std() * rng.standard_normal(values.shape[1])
-    flagged = _findings(analyse((spoilt, labels), rng, resamples=0, mixes=1))
+    flagged = _findings(analyse((spoilt, labels), rng, whole=False, resamples=0))
     return found | {"A noisy measurement": flagged.get(f"run{row}") == "outlier"}
 
 

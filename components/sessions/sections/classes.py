@@ -48,14 +48,14 @@ def patterns(result: Result, view: View, row: pd.Series) -> list[Block]:
         Stat(
             "Mixed Fisher score",
             f"{fisher.mixed_sessions:.3g}",
-            f"Against {fisher.single_sessions:.3g} unmixed{_with(fisher.p)}",
+            f"Against {fisher.single_sessions:.3g}{_with(fisher.p)}",
         ),
         Stat(
             "Mixed accuracy",
             percent(accuracy.mixed_sessions),
-            f"Against {percent(accuracy.single_sessions)} unmixed{_with(accuracy.p)}",
+            f"Against {percent(accuracy.single_sessions)}{_with(accuracy.p)}",
         ),
-        Stat("p, for both", p_value(row["p"]), "The verdict rests on this"),
+        Stat("p, for both", p_value(row["p"])),
     ]
     every = {_EVERY_SESSION: "All"} if len(names) <= _MOST_SESSIONS_AT_ONCE else {}
     shown = Choice.of(

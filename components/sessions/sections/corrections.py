@@ -83,7 +83,7 @@ def compared(result: Result, _: View) -> list[Block]:
         Column("finds_itself", "Finds itself", ".0%", "As its nearest match in another session"),
         Column("accuracy", "Accuracy", ".0%", "Balanced, when trained on other sessions"),
     ]
-    table = table.assign(name=marked)
+    table, hidden = table.assign(name=marked), "relative_distance" * linked  # five columns fit
     figure = intervals(
         names, 100 * table["gain"], 100 * table["ci_low"], 100 * table["ci_high"], "Gain (%)"
     )
@@ -95,7 +95,11 @@ def compared(result: Result, _: View) -> list[Block]:
             "Corrections, on held-out samples",
             f"✓ is the advice. Each was fitted to some samples and judged on others, by {ratio}.",
             table,
-            [column for column in columns if table[column.key].notna().any()],
+            [
+                column
+                for column in columns
+                if table[column.key].notna().any() and column.key != hidden
+            ],
             select={"correction": "correction"},
             chosen={"correction": _ranked(result)[0]},
         ),

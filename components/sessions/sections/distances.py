@@ -53,17 +53,13 @@ def compare(result: Result, view: View, row: pd.Series) -> list[Block]:
             _short(means[test.kind]),
             f"Against {_short(means['neither'])} for grey",
         ),
-        Stat("Permutation p", p_value(row["p"]), ""),
-        Stat(
-            "The paper's p",
-            p_value(row["paper_p"]),
-            "Raises false alarms",
-        ),
+        Stat("Permutation p", p_value(row["p"]), f"The paper's: {p_value(row['paper_p'])}"),
     ]
     whole = Figure(
         f"test{test.number}-distances",
         "Distances between whole profiles",
-        f"All pairs, with a dashed line at each mean. {test.reading}",
+        f"All pairs, with a dashed line at each mean. {test.reading} The paper's t-test "
+        "(Hauskrecht and Pelikan, 2008) raises false alarms, and draws no verdict here.",
         _distributions(result, test, means),
     )
     return [Stats(stats), whole, *_by_feature(result, view, test)]

@@ -100,8 +100,8 @@ def sample(result: Result, view: View) -> list[Block]:
     ]
     group = f" ({own['class'].iloc[0]})" * bool(own["class"].iloc[0])
     caption = (
-        "In each session, the distance to the sample's own other measurements, and to the nearest "
-        "other sample in those sessions. Blue should lie to the left. The dotted line is the "
+        "In each session, the distance to the sample's nearest repeat, and to the nearest "
+        "other sample in another session. Blue should lie to the left. The dotted line is the "
         "median distance from any sample to itself."
     )
     figure = _distances(own, table["own_distance"].median())

@@ -32,12 +32,15 @@ def of_test(test: int, draw: Callable[[Result, View, pd.Series], list[Block]]) -
 
     def build(result: Result, view: View) -> list[Block]:
         row = row_of(result, test)
-        heading = Text(f"Test {test}: {QUESTIONS[test]}", "heading")
+        heading = Text(f"{test}. {QUESTIONS[test]}", "heading")
         if row is None:
             return [heading, Text("This test has not finished.", "note")]
         if row["answer"] == NOT_ANSWERED:
             return [heading, Text(row["sentence"], "warning")]
-        return [Text(f"{heading.text} {row['answer']}.", "heading"), *draw(result, view, row)]
+        return [
+            Text(f"{test}. {row['question']} {row['answer']}", "heading"),
+            *draw(result, view, row),
+        ]
 
     return build
 

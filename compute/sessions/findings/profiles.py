@@ -7,7 +7,7 @@ import pandas as pd
 
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.sessions.findings.record import Findings
-from reproscope.compute.sessions.preparation.study import Study
+from reproscope.compute.sessions.preparation.study import PreparedStudy
 from reproscope.compute.sessions.specification import Distance
 from reproscope.compute.sessions.stats.distances import distance_matrix
 from reproscope.compute.sessions.stats.matched import profile_similarity, session_noise
@@ -24,7 +24,7 @@ from reproscope.compute.sessions.summary import verdicts
 from reproscope.data.errors import InputError
 
 
-def measure_distances(study: Study, distance: Distance, runner: Runner) -> np.ndarray:
+def measure_distances(study: PreparedStudy, distance: Distance, runner: Runner) -> np.ndarray:
     distances = distance_matrix(study.compared(), distance, runner)
     if np.isnan(distances).any():
         worst = np.isnan(distances).sum(axis=1).argmax()

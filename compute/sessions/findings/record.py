@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from reproscope.compute.core.runner import Runner
-from reproscope.compute.sessions.preparation.study import Study
+from reproscope.compute.sessions.preparation.study import PreparedStudy
 from reproscope.compute.sessions.stats.design import Unanswerable
 from reproscope.compute.sessions.summary import verdicts
 
 
 @dataclass(eq=False)
 class Findings:
-    study: Study
+    study: PreparedStudy
     runner: Runner
     tests: dict[int, verdicts.Verdict] = field(default_factory=dict)
     checks: dict[str, str] = field(default_factory=dict)  # a sentence each

@@ -17,7 +17,7 @@ _RANGE = 1e-12, 1e15  # of differences whose squares fit single precision
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Study:
+class PreparedStudy:
     layout: Layout
     profiles: np.ndarray
     comparable: np.ndarray  # which features whole profiles are compared on
@@ -49,13 +49,16 @@ def varying_features(values: np.ndarray, layout: Layout, origin: str) -> np.ndar
     return varying
 
 
-def assemble(runs: Runs, processed: Processed, layout: Layout, varying: np.ndarray) -> Study:
+def assemble(
+    runs: Runs, processed: Processed, layout: Layout, varying: np.ndarray
+) -> PreparedStudy:
     """It spoils `processed.values`, to spare memory."""
     values, columns, notes = processed.values, processed.columns[varying], []
     if constant := int((~varying).sum()):
-        for row in values:
-            row[: len(columns)] = row[varying]
-        values = values[:, : len(columns)]
+        packed = values.reshape(-1)[: len(values) * len(columns)].reshape(len(values), -1)
+        for row, kept in zip(values, packed, strict=True):
+            kept[:] = row[varying]
+        values = packed
         notes.append(
             note("values", "{n:#feature} left out for being constant or empty.", n=constant)
         )
@@ -69,10 +72,10 @@ def assemble(runs: Runs, processed: Processed, layout: Layout, varying: np.ndarr
         )
         template = (
             "{percent:.2g}% of the values are missing. " + how + ". Results for single features "
-            "use every value there is, and classifiers fill a gap with the training samples' mean."
+            "use every value there is, and classifiers fill a gap with the feature's mean."
         )
         notes.append(note("values", template, percent=100 * gaps, n=comparable.sum()))
-    return Study(
+    return PreparedStudy(
         layout=layout,
         profiles=profiles,
         comparable=comparable,

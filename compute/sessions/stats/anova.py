@@ -96,9 +96,10 @@ def _tile(
     cells = np.ascontiguousarray(cells.T).reshape(-1, *shape)
     in_block, in_session = cells.sum(axis=2).T, cells.sum(axis=1).T
     n = in_block.sum(axis=0)
-    np.copyto(x, 0, where=~present)
-    mean = ratio(x.sum(axis=0), n)
-    np.subtract(x, mean, out=x, where=present)
+    mean = ratio(x.sum(axis=0, where=present.all() or present), n)
+    x -= mean
+    if not present.all():
+        x = np.where(present, x, 0)
     total = np.einsum("ij,ij->j", x, x)
     block_sums, session_sums = by_block @ x, by_session @ x
     block_means = block_sums / np.maximum(in_block, 1)

@@ -6,16 +6,18 @@ import numpy as np
 
 from reproscope.compute.sessions.stats.design import batches
 from reproscope.compute.sessions.stats.svm import decision_values
-from reproscope.compute.sessions.stats.uncertainty import ratio
+from reproscope.compute.sessions.stats.uncertainty import column_means, ratio
 
 _TILE = 2048  # features
-_LARGE = 5_000_000  # values, past which single precision halves the time and the memory
+_LARGE = 2_000_000  # values, past which single precision halves the time
+_REFILLED = 500_000_000  # profiles² × features with gaps, for each split
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """A linear SVM is blind to a shift of all rows, so features without gaps need one Gram matrix
-    for good. Features with gaps add theirs afresh for each split, once the gaps are filled.
+    for good. Features with gaps add theirs afresh for each split, once the gaps are filled. In a
+    large study, where a few rows hardly move a mean, gaps are filled once from all the rows.
     """
 
     gram: np.ndarray
@@ -23,15 +25,18 @@ class Classifier:
 
     @classmethod
     def of(cls, profiles: np.ndarray) -> Classifier:
-        complete = ~np.isnan(profiles).any(axis=0)
+        complete = ~np.isnan(profiles.min(axis=0))
+        complete |= len(profiles) ** 2 * int((~complete).sum()) > _REFILLED
+        precision = np.float32 if profiles.size > _LARGE else np.float64
         gram = np.zeros((len(profiles),) * 2)
         for columns in batches(profiles.shape[1], _TILE):
             tile = profiles[:, columns].compress(complete[columns], axis=1)
-            tile -= tile.mean(axis=0)
+            tile = (tile - column_means(tile)).astype(precision, copy=False)
+            np.copyto(tile, 0, where=np.isnan(tile))
             gram += tile @ tile.T
         gappy = profiles.compress(~complete, axis=1)
-        gappy -= np.fmin.reduce(gappy)  # keeps single precision for the differences
-        return cls(gram, gappy.astype(np.float32) if gappy.size > _LARGE else gappy)
+        gappy -= np.fmin.reduce(gappy)  # so that a gap can be made 0 by `fmax`
+        return cls(gram, gappy)
 
     def correct(
         self,
@@ -59,7 +64,7 @@ class Classifier:
 def _filled_gram(gappy: np.ndarray, used: np.ndarray, learn_from: np.ndarray) -> np.ndarray:
     known = gappy[learn_from]
     counts = len(known) - np.isnan(known).sum(axis=0)
-    means = ratio(np.fmax(known, 0, out=known).sum(axis=0), counts).astype(known.dtype)
+    means = ratio(np.fmax(known, 0, out=known).sum(axis=0), counts)
     filled = gappy[used]
     filled -= means
     np.copyto(filled, 0, where=np.isnan(filled))

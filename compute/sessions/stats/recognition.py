@@ -27,14 +27,14 @@ def recognition(
 
 
 def neighbours(distances: np.ndarray, design: Design) -> tuple[np.ndarray, ...]:
-    """Each profile's mean distance to its own sample, and its nearest other sample with the
+    """Each profile's least distance to its own sample, and its nearest other sample with the
     distance to it, all in other sessions. NaN where there is none.
     """
     own, other, nearest = np.full((3, len(distances)), np.nan)
     for row, (sample, session) in enumerate(zip(design.sample, design.session, strict=True)):
         across, itself = design.session != session, design.sample == sample
         if (across & itself).any():
-            own[row] = distances[row, across & itself].mean()
+            own[row] = distances[row, across & itself].min()
         if len(others := np.flatnonzero(across & ~itself)):
             best = others[distances[row, others].argmin()]
             other[row], nearest[row] = distances[row, best], design.sample[best]

@@ -16,6 +16,7 @@ from reproscope.compute.sessions.stats.uncertainty import column_means, ratio
 type Finding = Literal["shifted", "swapped", "mislabelled", "outlier", "unmatched"]
 
 _MIN_SAMPLES = 5
+_MOST_VALUES = 10_000_000  # past them, evenly spaced features stand for all
 _TOO_ALIKE, _DISTINCT = 0.4, 0.75  # shares of the runs that find a sample
 _NEARER, _MUCH_NEARER = 0.95, 0.8  # one distance as a share of another
 # An outlier's least distances to its own and to any other sample, in usual own distances.
@@ -70,9 +71,14 @@ def find_suspects(
     if (design.repeats > 1).sum() < _MIN_SAMPLES:
         raise Unanswerable(f"fewer than {_MIN_SAMPLES} samples were measured more than once")
 
+    some = np.flatnonzero(features)[:: 1 + len(runs) * int(features.sum()) // _MOST_VALUES]
+    runs, profiles, shifts = (each.take(some, axis=1) for each in (runs, profiles, shifts))
+
     def nearness(shifts: np.ndarray) -> _Nearness:
-        sessions = design.session[profile_of_run], design.session
-        distances = _shift_free_distances(runs, profiles, shifts, sessions, features)
+        centre = column_means(profiles) + np.nan_to_num(shifts)
+        distances = _root_mean_squares(
+            runs - centre[design.session[profile_of_run]], profiles - centre[design.session]
+        )
         dimensions = _dimensions(profiles, design, shifts)
         return _nearness(distances, profile_of_run, design, dimensions)
 
@@ -143,39 +149,15 @@ def _alone(outlying: np.ndarray, sample: np.ndarray) -> np.ndarray:
     return (np.bincount(sample, outlying) <= np.bincount(sample) / 2)[sample]
 
 
-def _shift_free_distances(
-    runs: np.ndarray,
-    profiles: np.ndarray,
-    shifts: np.ndarray,
-    sessions: tuple[np.ndarray, ...],
-    features: np.ndarray,
-) -> np.ndarray:
-    """Runs × profiles: root mean square differences once each session's shift is taken off.
-
-    `sessions` holds the session of each run, and of each profile; `features` marks those to use.
-    """
-    centre = column_means(profiles) + np.nan_to_num(shifts)
-    b, has_b = _less_centre(profiles, centre, sessions[1], features)
-    same = len(runs) == len(profiles) and np.shares_memory(runs[:1], profiles[:1])
-    a, has_a = (b, has_b) if same else _less_centre(runs, centre, sessions[0], features)
+def _root_mean_squares(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Of the differences between each row of `a` and each of `b`, over the values both have."""
+    has_a, has_b = ((~np.isnan(each)).astype(np.float32) for each in (a, b))
+    a, b = (np.nan_to_num(each.astype(np.float32), copy=False) for each in (a, b))
     if has_a.all() and has_b.all():
-        squares = np.vecdot(a, a)[:, None] + np.vecdot(b, b)
-        shared = np.array(a.shape[1])
+        squares, shared = np.vecdot(a, a)[:, None] + np.vecdot(b, b), np.float32(a.shape[1])
     else:
-        has_a, has_b = has_a.astype(np.float32), has_b.astype(np.float32)
         squares, shared = a**2 @ has_b.T + has_a @ (b**2).T, has_a @ has_b.T
     return np.sqrt(ratio(np.maximum(squares - 2 * (a @ b.T), 0), shared))
-
-
-def _less_centre(
-    values: np.ndarray, centre: np.ndarray, session: np.ndarray, features: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    centred = np.empty((len(values), features.sum()), np.float32)
-    for row, row_session in enumerate(session):
-        centred[row] = (values[row] - centre[row_session])[features]
-    present = ~np.isnan(centred)
-    centred[~present] = 0
-    return centred, present
 
 
 def _dimensions(profiles: np.ndarray, design: Design, shifts: np.ndarray) -> float:
