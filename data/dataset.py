@@ -15,7 +15,7 @@ from reproscope.data.samples import cells, files
 from reproscope.data.samples.annotations import annotate
 from reproscope.data.samples.labels import as_numbers, unify_labels
 from reproscope.data.samples.pseudobulk import Grouping, group_cells, roles_of_cells
-from reproscope.data.samples.roles import find_column, holds_codes
+from reproscope.data.samples.roles import find_column, guess_column, holds_codes
 from reproscope.data.scale import Scale, detect_scale, on_one_scale, placeholder, to_log2
 from reproscope.data.wording import listing
 
@@ -118,6 +118,11 @@ class Dataset:
 
     def column(self, name: str) -> str:
         """As the sheet spells it; a refusal if there is none."""
+        if not guess_column(self.sheet, [name]) and guess_column(self.facts, [name]):
+            raise InputError(
+                f"In {self.name}, {name} differs between the cells that are summed into one "
+                f"sample. Choose from {listing(self.sheet.columns[1:], 30)}, or use only a part."
+            )
         return find_column(self.sheet, name, sheet_name=self.sheet_name)
 
     def categories(self, name: str) -> tuple[np.ndarray, list[Note]]:
