@@ -38,12 +38,15 @@ def test_r_tables(load, name, added):
 def test_other_r_objects(load):
     assert load(r_file("workspace.RData")).preview["choices"]["worksheet"] == ["m", "sheet"]
     sheet = load(r_file("list.rds"), worksheet="samples").table
+    assert sheet.pop("day").tolist() == ["2024-05-03", "", "2024-05-04"]
     assert sheet.to_numpy().tolist() == [["a", "ko", "true"], ["b", "", "false"], ["é", "wt", ""]]
     assert load(r_file("scores.rds")).scores["score"].tolist() == [2, 1, 0.5, -1, -2, -3]
     assert load(r_file("sets.rds")).members == [GENES[:3], GENES[2:]]
     with pytest.raises(InputError, match=r"R objects \(Seurat\).*saveRDS") as refusal:
         load(r_file("s4.rds"))
     assert "damaged" not in str(refusal.value)
+    with pytest.raises(InputError, match="numbers in sequences"):
+        load(r_file("sequence.rds"))
     with pytest.raises(InputError, match="cut short"):
         load(gzip.decompress(r_file("matrix.rds"))[:-40])
 

@@ -6,11 +6,12 @@ class and every row name to differ.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-from rdata.parser import CharFlags, RObject, RObjectType, parse_data
+from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RObject, RObjectType, parse_data
 
 from reproscope.data.errors import InputError
 from reproscope.data.reading import limits
@@ -34,7 +35,8 @@ def r_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid:
     file.seek(0)
     data = file.read()
     is_workspace = data.startswith(b"RD")
-    root = parse_data(data, extension=".rda" if is_workspace else ".rds").object
+    ending, shorthands = ".rda" if is_workspace else ".rds", _bounded_shorthands(report.name)
+    root = parse_data(data, extension=ending, altrep_constructor_dict=shorthands).object
     objects = _pairs(root) if is_workspace else {"": root}
     tables = {n: t for name, each in objects.items() for n, t in _tables(each, name, _DEEPEST)}
     if not tables:
@@ -56,6 +58,20 @@ def r_grid(file: IO[bytes], report: Report, options: ReadOptions) -> Grid:
         report.note("layout", "Read the object {name}, one of {n}.", name=title, n=len(titles))
     limits.check(tables[title].cells, limits.MAX_CELLS, "cells", report.name)
     return Grid(report, tables[title].blocks)
+
+
+def _bounded_shorthands(name: str) -> dict[bytes, Any]:
+    """R stores 1:n as three numbers, however large n is."""
+    numbers = 0
+
+    def expand(shorthand: bytes, state: RObject) -> Any:
+        nonlocal numbers
+        numbers += int(state.value[0])
+        limits.check(numbers, limits.MAX_TEXT_CELLS, "numbers in sequences", name)
+        return DEFAULT_ALTREP_MAP[shorthand](state)
+
+    sequences = (b"compact_intseq", b"compact_realseq")
+    return {**DEFAULT_ALTREP_MAP, **{each: partial(expand, each) for each in sequences}}
 
 
 def _tables(node: RObject, name: str, depth: int) -> Iterator[tuple[str, _Table]]:
@@ -131,6 +147,13 @@ def _array(node: RObject) -> pa.Array:
     values = pa.array(np.ma.getdata(node.value), mask=np.ma.getmaskarray(node.value))
     if levels := _attributes(node).get("levels"):
         return pa.array(["", *_strings(levels)]).take(values)
+    classes = _strings(_attributes(node).get("class"))
+    if "integer64" in classes:  # bit64 keeps its bits in a double, and the lowest stands for NA
+        whole = np.ma.getdata(node.value).view(np.int64)
+        return pa.array(whole, mask=whole == np.iinfo(np.int64).min)
+    if "Date" in classes or "POSIXct" in classes:
+        moments = pd.to_datetime(values.to_pandas(), unit="D" if "Date" in classes else "s")
+        return pa.array(moments.astype("str"), pa.string())
     return values
 
 
