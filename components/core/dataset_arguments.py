@@ -15,24 +15,32 @@ from reproscope.data.dataset_source import DatasetSource, Role, Roles, parse_whe
 from reproscope.data.errors import InputError
 from reproscope.data.options import options_of, take
 
+_WHERE = {"where": ("COLUMN=VALUE", "Use only these samples; may be repeated")}
 
-class DatasetArguments:
-    def __init__(self, roles: Sequence[Role], most: int) -> None:
-        self._roles, self._letters = roles, ascii_lowercase[:most]
-        self._names = ["samples", "where", *roles, *options_of(DatasetSource)]
+
+class DatasetArguments[Record: DatasetSource]:
+    def __init__(
+        self,
+        roles: Sequence[Role],
+        most: int,
+        record: type[Record] = DatasetSource,  # type: ignore[assignment]
+        pairs: Mapping[str, tuple[str, str]] | None = None,
+    ) -> None:
+        """`record` may declare more options. `pairs` are its fields like `where`, with help."""
+        self._roles, self._letters, self._record = roles, ascii_lowercase[:most], record
+        self._pairs = {**_WHERE, **(pairs or {})}
+        self._names = ["samples", *self._pairs, *roles, *options_of(record)]
 
     def declare(self, command: argparse.ArgumentParser) -> None:
         about = "For one alone, end the name in -a for the first, -b for the second, and so on."
         group = command.add_argument_group("for every matrix", about)
         for suffix in ("", *(f"-{letter}" for letter in self._letters)):
-            for name, action, shape, about in (
-                ("samples", "store", "S", "Sample sheet"),
-                ("where", "append", "COLUMN=VALUE", "Use only these samples; may be repeated"),
-            ):
+            for name, (shape, about) in {"samples": ("S", "Sample sheet"), **self._pairs}.items():
+                action = "append" if name in self._pairs else "store"
                 about = argparse.SUPPRESS if suffix else about
                 group.add_argument(f"--{name}{suffix}", action=action, metavar=shape, help=about)
             add_options(group, Roles, *self._roles, suffix=suffix, hidden=bool(suffix))
-            add_options(group, DatasetSource, suffix=suffix, hidden=bool(suffix))
+            add_options(group, self._record, suffix=suffix, hidden=bool(suffix))
 
     def as_keywords(self, given: dict[str, Any], matrices: int) -> dict[str, Any]:
         """--samples-a and --samples-b become samples=[…, …]."""
@@ -44,31 +52,29 @@ class DatasetArguments:
                     option = f"--{name}-{letter}".replace("_", "-")
                     raise InputError(f"{option} is given, but there is no matrix {letter.upper()}.")
             values = [own.get(letter) for letter in ascii_lowercase[:matrices]]
-            if name == "where":
+            if name in self._pairs:
                 values = [[*(common or ()), *(value or ())] for value in values]
             given[name] = [common if value is None else value for value in values]
         return given
 
     def sources(
         self, inputs: Inputs, matrices: Mapping[str, Any], options: dict[str, Any]
-    ) -> list[DatasetSource]:
+    ) -> list[Record]:
         """Takes its own out of `options`. The keys of `matrices` name tables in memory."""
-        if all(isinstance(part, str) for part in listed(options.get("where"))):
-            options["where"] = [options.get("where")]  # several conditions, for every matrix
+        many = [name for name, option in options_of(self._record).items() if option.many]
+        for key in (*self._pairs, *many):
+            if all(isinstance(part, str) for part in listed(options.get(key))):
+                options[key] = [options.get(key)]  # several texts, for every matrix
         each = {key: for_each(options.pop(key, None), len(matrices), key) for key in self._names}
         sources = []
         for n, (name, matrix) in enumerate(matrices.items()):
             own = {key: values[n] for key, values in each.items() if values[n] is not None}
-            sheet = own.pop("samples", None)
-            sources.append(
-                DatasetSource(
-                    matrices=tuple(inputs.source(part, "matrix", name) for part in listed(matrix)),
-                    sheet=inputs.optional(sheet, "sample sheet", f"{name} sheet"),
-                    where=column_values(own.pop("where", ())),
-                    roles=Roles(**take(own, Roles)),
-                    **own,
-                )
-            )
+            own |= {key: column_values(own.get(key)) for key in self._pairs}
+            own |= {key: listed(own[key]) for key in many if key in own}
+            parts = tuple(inputs.source(part, "matrix", name) for part in listed(matrix))
+            sheet = inputs.optional(own.pop("samples", None), "sample sheet", f"{name} sheet")
+            roles = Roles(**take(own, Roles))
+            sources.append(self._record(matrices=parts, sheet=sheet, roles=roles, **own))
         return sources
 
 
