@@ -2,6 +2,7 @@
 
 from reproscope.components.agreement.sections.matrix import (
     conditions_of,
+    confusions,
     leading_stats,
     matrix_blocks,
     pairing_bars,
@@ -17,6 +18,7 @@ def sections(result: Result) -> list[Section]:
             Stats(leading_stats(table.iloc[0])),
             *matrix_blocks(result, 0, view),
             pairing_bars(conditions_of(result, 0)),
+            confusions(conditions_of(result, 0)),
             Table("lambda", "Estimates", "", table),
         ]
 

@@ -82,7 +82,7 @@ def prepare(specification: Agreement, load: Load) -> PreparedStudies:
         dataset, ends = own.dataset.subset(np.concatenate(places)), np.cumsum([*map(len, places)])
         rows = np.array([alignment.rows[n][gene] for gene in alignment.shared])
         values, scale, rescaled = logged(study, dataset, rows)
-        template = "{rows:#row}; {n:#sample} in the conditions of column “{column}”."
+        template = "{rows:#row}, and {n:#sample} that are used; “{column}” gives the conditions."
         size, column = (len(dataset.features), len(dataset.samples)), dataset.roles["condition"]
         notes.append(
             note("samples", template, file=study.name, rows=size[0], n=size[1], column=column)

@@ -42,7 +42,7 @@ class Measured:
 
 def align_studies(datasets: Sequence[Dataset], mapping: Source | None, load: Load) -> Alignment:
     matrices, names = [own.matrix for own in datasets], [own.name for own in datasets]
-    return align(matrices, names, mapping=optional_sheet(mapping, load))
+    return align(matrices, names, mapping=optional_sheet(mapping, load), genes=True)
 
 
 def coverage(alignment: Alignment) -> dict[str, Any]:

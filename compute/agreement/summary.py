@@ -40,22 +40,26 @@ def summary(tables: Mapping[str, pd.DataFrame], studies: int, is_testable: bool)
     lines = [_headline(table, k, where), _clearest(table)]
     if "shared_samples" in tables:
         lines.append(f"The studies appear to share {shared}; one copy of each was left out.")
-    lines += [*_near_the_threshold(table), *_against_random_sets(table)]
+    lines += [*_against_random_sets(table), *_near_the_threshold(table)]
     return [*lines, *_preserved(table, conditions), *_against_ceiling(table)]
 
 
 def pathway_verdict(row: pd.Series, k: int) -> str:
+    return f"Differences {_recur(row, k)}"
+
+
+def _recur(row: pd.Series, k: int, where: str = "") -> str:
     paired = round(row["r"] * k)
     find = f"{paired} of the {k} conditions {'finds its' if paired == 1 else 'find their'}"
     match row["verdict"]:
         case "distinguishes":
-            return f"Differences between the conditions recur, and {find} counterpart."
+            return f"recur{where}, and {find} counterpart."
         case "recurs" if paired >= pairs_needed(k):
-            return "Differences between the conditions recur, but λ is no higher than by chance."
+            return f"recur{where}, but λ is no higher than by chance."
         case "recurs":
             find = f"only {find}" if paired else "no condition finds its"
-            return f"Differences between the conditions recur, but {find} counterpart."
-    return "Differences between the conditions are not shown to recur."
+            return f"recur{where}, but {find} counterpart."
+    return f"are not shown to recur{where}."
 
 
 def against_ceiling(table: pd.DataFrame) -> str:
@@ -91,19 +95,19 @@ def _headline(table: pd.DataFrame, k: int, where: str) -> str:
     found = int((table["verdict"] != "none").sum())
     apart = int((table["verdict"] == "distinguishes").sum())
     if len(table) == 1:
-        verdict = pathway_verdict(table.iloc[0], k)
-        return f"In the network “{table['name'].iloc[0]}”, {verdict[0].lower()}{verdict[1:]}"
+        verdict = _recur(table.iloc[0], k, f" in {where}")
+        return f"In the network “{table['name'].iloc[0]}”, differences between conditions {verdict}"
     differences = f"differences between the {k} conditions"
     if not found:
         return (
             f"In none of the {len(table):,} pathways are {differences} shown to recur in {where} "
             f"(q ≤ {LEVEL})."
         )
-    enough = "both" if k == 2 else f"at least {pairs_needed(k)}"
     return (
         f"In {found:,} of {len(table):,} pathways, {differences} recur in {where} (q ≤ {LEVEL}). "
-        f"In {f'{apart:,}' if apart else 'none'} of these{'' if apart else ' do'}"
-        f"{',' if apart else ''} {enough} conditions also find their counterpart beyond chance."
+        f"{f'{apart:,}' if apart else 'None'} of these also "
+        f"{'distinguish' if apart > 1 else 'distinguishes'} the conditions, pairing "
+        f"{'both' if k == 2 else f'at least {pairs_needed(k)}'} correctly."
     )
 
 

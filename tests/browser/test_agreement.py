@@ -34,6 +34,10 @@ def table(visitor, title):
     )
 
 
+def subject(page):
+    return page.locator("h3.subject:visible")
+
+
 def cells(card, column):
     """In the order shown."""
     return card.locator(f'.ag-row[row-index="0"] [col-id="{column}"]')
@@ -75,9 +79,9 @@ def test_from_the_home_page_to_a_link_that_outlives_the_server(visit, tmp_path):
         grid.get_by_role("columnheader", name="Genes").click()
         grid.get_by_role("columnheader", name="Genes").click()
         expect(cells(grid, "name")).to_have_text("NOTCH SIGNALING")
-        expect(cells(grid, "sigma")).to_have_text(f"{found['sigma'][NOTCH]:.3f}")
+        expect(cells(grid, "lambda")).to_have_text(f"{found['lambda'][NOTCH]:.2f}")
         cells(grid, "name").click()
-        expect(page.locator("h3.subject")).to_have_text("NOTCH SIGNALING")
+        expect(subject(page)).to_have_text("NOTCH SIGNALING")
         heatmap, z = visitor.card("Preservation matrix"), f"{REFERENCE['z_Basal_LumB'][NOTCH]:.2f}"
         expect(heatmap.locator(".heatmap-label").nth(3)).to_have_text(z)
         assert z in visitor.download(heatmap.get_by_text("SVG")).read_text()
@@ -94,7 +98,7 @@ def test_from_the_home_page_to_a_link_that_outlives_the_server(visit, tmp_path):
 
         colleague = visit(server.url)
         page = colleague.open(link)
-        expect(page.locator("h3.subject")).to_have_text("NOTCH SIGNALING")
+        expect(subject(page)).to_have_text("NOTCH SIGNALING")
         assert page.locator(".summary").inner_text() == summary
         expect(colleague.card("3 pathways").locator(".ag-row.chosen")).to_contain_text("NOTCH")
         expect(colleague.open("/r/unknown").locator("h1")).to_have_text(
@@ -109,22 +113,27 @@ def test_the_example_can_be_searched_clicked_and_gone_back_through(visitor):
     page.get_by_role("link", name="Breast cancer").click()
     visitor.finished()
     expect(page.locator(".caveat")).to_contain_text("computed")
-    first, grid = page.locator("h3.subject").inner_text(), visitor.card("47 pathways")
+    first, grid = subject(page).inner_text(), visitor.card("47 pathways")
     grid.get_by_placeholder("Search").fill("hypox")
     expect(cells(grid, "name")).to_have_text("HYPOXIA")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     cells(grid, "name").click()
-    expect(page.locator("h3.subject")).to_have_text("HYPOXIA")
+    expect(subject(page)).to_have_text("HYPOXIA")
     visitor.settle()
-    assert sum("_dash-" in url for url in requests) == 2  # the two sections that show it
+    assert sum("_dash-" in url for url in requests) == 1  # for the detail that is in view
     page.go_back()
-    expect(page.locator("h3.subject")).to_have_text(first)
+    expect(subject(page)).to_have_text(first)
+    listed = table(visitor, "47 pathways")
+    visitor.tab("Evidence")
     point = (
         visitor.card("λ of the first").locator(".scatterlayer .trace").last.locator(".point").nth(2)
     )
     point.click(force=True)
-    expect(page.locator("h3.subject")).to_have_text(table(visitor, "47 pathways")["name"].iloc[2])
+    expect(subject(page)).to_have_text(listed["name"].iloc[2])
+    visitor.tab("Sample size")
+    expect(subject(page)).to_have_text(listed["name"].iloc[2])
+    expect(visitor.card("λ against the number of samples").locator(".point")).to_have_count(5)
 
 
 def test_bad_input_is_explained_and_the_form_keeps_the_rest(visitor, tmp_path):
@@ -136,13 +145,11 @@ def test_bad_input_is_explained_and_the_form_keeps_the_rest(visitor, tmp_path):
     )
     expect(page.locator("#run")).to_be_disabled()
     page.reload()
-    expect(visitor.step("Study A").get_by_role("combobox").first).to_have_value(
-        re.compile("^rnaseq")
-    )
+    expect(visitor.step("Study A").locator(".file-field").first).to_contain_text("rnaseq.csv.gz")
     visitor.upload("Sample sheet", BREAST / "microarray.samples.csv", within=step)
     expect(page.locator("#run")).to_be_enabled()
     visitor.click("Clear the form")
-    expect(visitor.step("Study A").get_by_role("combobox").first).to_have_value("")
+    expect(visitor.step("Study A")).not_to_contain_text("Check how it was read")
 
 
 def test_partial_spearman_of_pasted_genes(visitor):
@@ -161,6 +168,7 @@ def test_partial_spearman_of_pasted_genes(visitor):
     expect(visitor.page.locator("#preview")).to_contain_text("Pasted genes")
     visitor.run()
     expected = pd.read_csv(FIXTURES / "breast_hallmark_partial_spearman.csv", index_col=0)
+    visitor.tab("Networks")
     found = table(visitor, "Which conditions")["pairing_probability"].mean()
     assert found == pytest.approx(expected["lambda"][NOTCH], abs=1e-4)
 
@@ -187,11 +195,19 @@ def test_own_matrix_and_rater_table(visitor, tmp_path):
     visitor.run()
     expect(page.locator(".summary")).to_contain_text("λ = 1.000")
 
+    visitor.open("/tables")
+    page.get_by_text("Paste one").click()
+    page.get_by_role("textbox", name="Preservation matrix").fill("0.1 0.9\n0.8 0.2")
+    page.keyboard.press("Tab")
+    visitor.run()
+    expect(page.locator(".summary")).to_contain_text("λ = 0.000")
+
     visitor.open("/kappa")
     page.get_by_role("textbox", name="Counts").fill("20 5\n10 15")
     page.keyboard.press("Tab")
     expect(page.locator("#preview")).to_contain_text("κ0.400")
     visitor.run()
     expect(page.locator(".summary")).to_contain_text("0.05 with 40 genes")
+    visitor.tab("Simulated tables")
     page.get_by_text("15 categories").click()
     expect(page).to_have_url(re.compile("categories=15"))

@@ -102,7 +102,7 @@ def sections(result: Result) -> list[Section]:
     return [
         *tabs,
         tab("networks", "Networks", None, details.networks),
-        Section("inputs", "Samples, and what was left out", lambda _: _inputs(result), folded=True),
+        Section("inputs", "Samples", lambda _: _inputs(result), folded=True),
     ]
 
 

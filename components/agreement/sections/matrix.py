@@ -58,19 +58,21 @@ def matrix_blocks(result: Result, n: int, view: View) -> list[Block]:
         f"{letter(s)}: {theme.text(studies[s], 40)}" if studies[s] else ""
         for s in pairs[choice.value]
     ]
-    conditions = conditions_of(result, n)
     return [
         *([choice] if len(pairs) > 1 else []),
         preservation_heatmap(z, rows, columns, titles),
-        Table(
-            "confusions",
-            "Which conditions are confused with which",
-            "The lead is by how much a condition's own Z beats its nearest rival's, in its row or "
-            "its column. Below 0, the rival takes its place.",
-            conditions,
-            [column for column in _CONDITION_COLUMNS if column.key in conditions],
-        ),
     ]
+
+
+def confusions(conditions: pd.DataFrame) -> Table:
+    return Table(
+        "confusions",
+        "Which conditions are confused with which",
+        "The lead is by how much a condition's own Z beats its nearest rival's, in its row or its "
+        "column. Below 0, the rival takes its place.",
+        conditions,
+        [column for column in _CONDITION_COLUMNS if column.key in conditions],
+    )
 
 
 def preservation_heatmap(
@@ -99,9 +101,10 @@ def preservation_heatmap(
         theme.figure(
             [trace | ({"texttemplate": "%{z}"} if counts else {})],
             height=_height(len(z)),
-            xaxis=theme.label_axis(columns, titles[1], 22, range=[-0.5, len(z) - 0.5]),
+            xaxis=theme.label_axis(columns, titles[1], 22, range=[-0.5, len(z) - 0.5], side="top"),
             yaxis=theme.label_axis(rows, titles[0], 22, range=[len(z) - 0.5, -0.5]),
             shapes=marks,
+            margin=dict.fromkeys("lrtb", 8),
         ),
         wide=len(z) > 12,
         min_width=220 + 16 * len(z),
@@ -148,4 +151,4 @@ def pairing_bars(conditions: pd.DataFrame) -> Figure:
 
 
 def _height(conditions: int) -> int:
-    return max(300, 170 + 16 * conditions)
+    return max(260, 170 + 16 * conditions)

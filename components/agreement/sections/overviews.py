@@ -101,7 +101,7 @@ def pairing_heatmap(table: pd.DataFrame, by_condition: pd.DataFrame, names: list
     trace = theme.heatmap(pairing, top["name"], names, "Probability", zmin=0, zmax=1)
     return Figure(
         "pairing-by-condition",
-        _leading(table, "Conditions recognised by"),
+        _leading(table, "Pairing at equal sizes in" if is_equal else "Pairing in"),
         "The probability that a condition is paired with itself across the studies"
         + (", with every condition cut to the same number of samples." if is_equal else "."),
         theme.figure(

@@ -10,15 +10,13 @@ from reproscope.components.core.blocks import Block, Figure, Item, Stat, Stats, 
 from reproscope.compute.agreement.specification import letter
 from reproscope.compute.agreement.summary import pathway_verdict, would_more_samples_help
 from reproscope.data.result import Result
-from reproscope.data.wording import count
+from reproscope.data.wording import count, listing
 
 _YARDSTICKS = {
-    "chance_lambda": ("Chance λ", "samples shuffled"),
     "random_lambda": ("Random λ", "gene sets of its size"),
     "equal_size_lambda": ("At equal sizes", "every condition cut alike"),
     "benchmark_lambda": ("Benchmark λ", "if the reference is right"),
     "r": ("r", "paired as observed"),
-    "sigma": ("σ", "if edges were independent"),
 }
 
 
@@ -58,6 +56,8 @@ class Details:
         if pd.notna(row.get("specific_p")):
             stats.append(Stat("Specific p", f"{row['specific_p']:.2g}", "against random sets"))
         notes = [f"Its p rests on {row['shuffles']:,.0f} shuffles."] if row["p"] > 0 else []
+        if np.isclose(row["p"] * (row["shuffles"] + 1), 1):
+            notes[0] += " None of them did as well, so more would probably give a smaller p."
         if not row.get("settled", True):
             notes.append(
                 "Its q is so near the threshold that another seed could change the verdict."
@@ -66,7 +66,11 @@ class Details:
 
     def conditions(self, view: View) -> list[Block]:
         n, _, opening = self._chosen(view)
-        return [*opening, matrix.pairing_bars(matrix.conditions_of(self._result, n))]
+        rows = matrix.conditions_of(self._result, n)
+        pairs = zip(rows["condition"], rows["nearest_rival"], rows["lead"], strict=True)
+        lost = listing((f"{name} (by {rival})" for name, rival, lead in pairs if lead < 0), 6)
+        said = f"Displaced from its counterpart: {lost}." if lost else "Every condition is paired."
+        return [*opening, Text(said), matrix.pairing_bars(rows)]
 
     def sample_size(self, view: View) -> list[Block]:
         n, row, opening = self._chosen(view)
@@ -84,7 +88,8 @@ class Details:
 
     def networks(self, view: View) -> list[Block]:
         n, _, opening = self._chosen(view)
-        return [*opening, *network_blocks(self._result, n)]
+        confused = matrix.confusions(matrix.conditions_of(self._result, n))
+        return [*opening, *network_blocks(self._result, n), confused]
 
     def _chosen(self, view: View) -> tuple[int, pd.Series, list[Block]]:
         n = list(self._names).index(pick(view, "pathway", self._names))

@@ -1,8 +1,8 @@
-"""The compiled core: standardised expression in, correlations between networks out.
+"""The compiled core: standardised expression in, sums over edges out.
 
-A pathway's data lie in `panels`, of shape (genes/16, samples, 16). Network n has the samples
-from `ends[n]` to `ends[n + 1]`, over which every gene has mean 0 and length 1, so that the product
-of two genes is their correlation.
+A pathway's data lie in `panels`, of shape (genes/16, samples, 16). Network n has the samples from
+`ends[n]` to `ends[n + 1]`. Its `moments`, of shape (networks, rank + 1, genes), turn the product of
+two genes over those samples into their correlation.
 """
 
 from typing import Any
@@ -26,6 +26,7 @@ from reproscope.compute.agreement.stats.simd import (
 from reproscope.compute.core.kernel import kernel
 
 _compiled: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"})
+_inlined: Any = kernel(error_model="numpy", fastmath={"reassoc", "contract"}, forceinline=True)
 
 _ONLY_ROUNDING = 1e-5  # the share of a gene's squared length that float32 may leave of a constant
 _ROWS = 4  # a block of 4 × 16 correlations fills the registers that are free for sums
@@ -101,51 +102,40 @@ def redraw(
     basis: np.ndarray,
     ends: np.ndarray,
     panels: np.ndarray,
+    moments: np.ndarray,
 ) -> None:
-    """The networks in which place s holds sample `samples[s]` times `factors[s]`, less what lies
-    along the rows of `basis`, which are orthonormal or zero within each network."""
-    along = np.empty((2, WIDTH), np.float32)
-    last = len(basis) - 1
+    """Gives place s sample `samples[s]` times `factors[s]`. `moments` get each gene's part along
+    each row of `basis`, whose rows are orthonormal or zero within a network; then its scale."""
+    rank, lengths = len(basis), np.empty((2, WIDTH), np.float32)
     for panel in range(len(panels)):
         source, target = panel * observed.shape[1] * WIDTH, panel * panels.shape[1] * WIDTH
         for network in range(len(ends) - 1):
             first, end = np.uint64(ends[network]), np.uint64(ends[network + 1])
             # Two sums take turns, so that neither waits for its last addition.
-            squares = other_squares = total = other_total = spread(0)
+            squares = other_squares = total = other = spread(0)
             for s in range(first, end):
                 sample = times(load(observed, source + samples[s] * WIDTH), spread(factors[s]))
                 store(panels, target + np.int64(s) * WIDTH, sample)
                 squares, other_squares = other_squares, add_product(squares, sample, sample)
-                total, other_total = other_total, add_product(total, sample, spread(basis[last, s]))
-            squares, total = plus(squares, other_squares), plus(total, other_total)
-            left = add_product(squares, times(total, total), spread(-1))
-            for b in range(last):
-                part = _remove(panels, target, basis[b], first, end)
-                left = add_product(left, times(part, part), spread(-1))
-            store(along, 0, squares)
-            store(along, WIDTH, left)
+                total, other = other, add_product(total, sample, spread(basis[0, s]))
+            left = squares = plus(squares, other_squares)
+            for b in range(rank):
+                if b:
+                    total = other = spread(0)
+                    for s in range(first, end):
+                        sample = load(panels, target + np.int64(s) * WIDTH)
+                        total, other = other, add_product(total, sample, spread(basis[b, s]))
+                total = plus(total, other)
+                store(moments, (network * (rank + 1) + b) * moments.shape[2] + panel * WIDTH, total)
+                left = add_product(left, times(total, total), spread(-1))
+            store(lengths, 0, squares)
+            store(lengths, WIDTH, left)
             for lane in range(WIDTH):
-                varies = along[1, lane] > np.float32(_ONLY_ROUNDING) * along[0, lane]
-                along[0, lane] = np.float32(1) / np.sqrt(along[1, lane]) if varies else 0
-            scale, total = load(along, 0), times(total, spread(-1))
-            for s in range(first, end):
-                at = target + np.int64(s) * WIDTH
-                centred = add_product(load(panels, at), total, spread(basis[last, s]))
-                store(panels, at, times(centred, scale))
-
-
-@_compiled
-def _remove(panels: np.ndarray, at: int, direction: np.ndarray, first: int, end: int) -> Any:
-    """Takes one direction out of a panel's genes, and returns how much of it each had."""
-    total = other = spread(0)
-    for s in range(first, end):
-        sample = load(panels, at + np.int64(s) * WIDTH)
-        total, other = other, add_product(total, sample, spread(direction[s]))
-    total = times(plus(total, other), spread(-1))
-    for s in range(first, end):
-        place = at + np.int64(s) * WIDTH
-        store(panels, place, add_product(load(panels, place), total, spread(direction[s])))
-    return total
+                varies = lengths[1, lane] > np.float32(_ONLY_ROUNDING) * lengths[0, lane]
+                scale = np.float32(1) / np.sqrt(lengths[1, lane]) if varies else np.float32(0)
+                lengths[0, lane] = scale
+            at = (network * (rank + 1) + rank) * moments.shape[2] + panel * WIDTH
+            store(moments, at, load(lengths, 0))
 
 
 @_compiled
@@ -153,11 +143,13 @@ def add_edge_sums(
     panels: np.ndarray,
     m: int,
     ends: np.ndarray,
+    moments: np.ndarray,
     signed: bool,
     shifts: np.ndarray,
     part: int,
     parts: int,
     first: int,
+    turns: np.ndarray,
     batches: np.ndarray,
     sums: np.ndarray,
     degrees: np.ndarray,
@@ -166,11 +158,15 @@ def add_edge_sums(
     network K's edge, 1), each edge less its network's shift. If `degrees` has rows, each gene's
     edges are added up in it. Of the gene-gene matrix's strips of rows, this takes every `parts`-th.
 
-    Edges pass through `batches`, of shape (any number, K + 1, BATCH), so one batch serves any size
-    of network. The panels' networks are numbered from `first`. Those before are an earlier call's,
-    which had batches enough to keep all their edges.
+    Edges pass through `batches`, of shape (any number, K + 1 or more, BATCH), so one batch serves
+    any size of network. `turns` has a row of the panels' networks for each study.
+
+    Permutations share work. A call for the observed networks, with batches enough for all edges,
+    keeps those, and in further rows each study's products over all its samples. A later call
+    numbers its networks from `first`, and a study's last gets what the others leave of that total.
     """
     count, size, edges = len(sums) - 1, panels.shape[1], batches[0]
+    has_totals, rest = len(edges) > count + 1, np.empty(WIDTH * WIDTH, np.float32)
     filled: Any = np.int64(0)
     done = 0
     for top in range(part * _STRIP * WIDTH, m, parts * _STRIP * WIDTH):
@@ -179,26 +175,36 @@ def add_edge_sums(
             # A tile of up to 16 × 16, a network at a time, so that its samples stay in the cache.
             for tile in range(max(top, left), bottom, WIDTH):
                 height = min(WIDTH, -(-(bottom - tile) // _ROWS) * _ROWS)
-                for r in range(height):  # the last row is 1 where there is an edge
+                masks = count * BATCH + filled  # row K is 1 where there is an edge
+                for r in range(height):
                     lanes = min(tile + r - left, WIDTH) if tile + r < m else 0
-                    mask = load(_FIRST_LANES, lanes * WIDTH)
-                    store(edges, count * BATCH + filled + r * WIDTH, mask)
-                for own in range(len(ends) - 1):
-                    network, start, n = first + own, ends[own] * WIDTH, ends[own + 1] - ends[own]
-                    shift, total = spread(-shifts[own % len(shifts)]), spread(0)
-                    for row in range(0, height, _ROWS):
-                        block = _block(panels, tile * size + start + row, left * size + start, n)
-                        for r in range(_ROWS):
-                            at = filled + (row + r) * WIDTH
-                            edge = plus(block[r] if signed else absolute(block[r]), shift)
-                            edge = times(edge, load(edges, count * BATCH + at))
-                            store(edges, network * BATCH + at, edge)
-                            total = plus(total, edge)
-                            if len(degrees):
-                                degrees[network, tile + row + r] += lane_sum(edge)
-                    if len(degrees):
-                        at = network * degrees.shape[1] + left
-                        store(degrees, at, plus(load(degrees, at), total))
+                    store(edges, masks + r * WIDTH, load(_FIRST_LANES, lanes * WIDTH))
+                for study in range(len(turns)):
+                    totals = masks + (study + 1) * BATCH
+                    for at in range(0, height * WIDTH, WIDTH):
+                        store(rest, at, load(edges, totals + at) if first else spread(0))
+                    for turn in range(turns.shape[1]):
+                        own = turns[study, turn]
+                        start, n = ends[own] * WIDTH, ends[own + 1] - ends[own]
+                        out, is_rest = (first + own) * BATCH + filled, turn + 1 == turns.shape[1]
+                        for row in range(0, 0 if first and is_rest else height, _ROWS):
+                            block = _block(
+                                panels, tile * size + start + row, left * size + start, n
+                            )
+                            for r in range(_ROWS):
+                                at = (row + r) * WIDTH
+                                store(edges, out + at, block[r])
+                                store(rest, at, add_product(load(rest, at), block[r], spread(-1)))
+                        for at in range(0, height * WIDTH if first and is_rest else 0, WIDTH):
+                            store(edges, out + at, load(rest, at))
+                        shift = shifts[own % len(shifts)]
+                        _to_edges(
+                            edges, out, masks, height, moments, own, tile, left, signed, shift
+                        )
+                        if len(degrees):
+                            _add_degrees(edges, out, height, degrees, first + own, tile, left)
+                    for at in range(0, height * WIDTH if has_totals and not first else 0, WIDTH):
+                        store(edges, totals + at, times(load(rest, at), spread(-1)))
                 filled += height * WIDTH
                 if filled + WIDTH * WIDTH > BATCH:
                     _add_products(edges, filled, first, sums)
@@ -207,7 +213,48 @@ def add_edge_sums(
     _add_products(edges, filled, first, sums)
 
 
-@_compiled
+@_inlined
+def _to_edges(
+    edges: np.ndarray,
+    at: int,
+    masks: int,
+    height: int,
+    moments: np.ndarray,
+    network: int,
+    tile: int,
+    left: int,
+    signed: bool,
+    shift: float,
+) -> None:
+    """A tile of products becomes one of shifted edges, and 0 where there is no edge."""
+    rank, genes = moments.shape[1] - 1, moments.shape[2]
+    parts = network * (rank + 1) * genes
+    scales = parts + rank * genes
+    for r in range(height):
+        removed = spread(0)
+        for row in range(parts, scales, genes):
+            removed = add_product(
+                removed, load(moments, row + left), spread_at(moments, row + tile + r)
+            )
+        scale = times(load(moments, scales + left), spread_at(moments, scales + tile + r))
+        edge = times(add_product(load(edges, at + r * WIDTH), removed, spread(-1)), scale)
+        edge = plus(edge if signed else absolute(edge), spread(-shift))
+        store(edges, at + r * WIDTH, times(edge, load(edges, masks + r * WIDTH)))
+
+
+@_inlined
+def _add_degrees(
+    edges: np.ndarray, at: int, height: int, degrees: np.ndarray, network: int, tile: int, left: int
+) -> None:
+    total, columns = spread(0), network * degrees.shape[1] + left
+    for r in range(height):
+        edge = load(edges, at + r * WIDTH)
+        total = plus(total, edge)
+        degrees[network, tile + r] += lane_sum(edge)
+    store(degrees, columns, plus(load(degrees, columns), total))
+
+
+@_inlined
 def _block(panels: np.ndarray, rows: int, columns: int, n: int) -> Any:
     first = odd = (spread(0), spread(0), spread(0), spread(0))
     # Where there are registers to spare, the odd samples get sums of their own: twice as fast.
@@ -225,14 +272,24 @@ def _block(panels: np.ndarray, rows: int, columns: int, n: int) -> Any:
     )
 
 
-@_compiled
+@_inlined
 def _add_sample(sums: Any, panels: np.ndarray, rows: int, columns: int) -> Any:
-    others = load(panels, columns)
+    genes = (
+        spread_at(panels, rows),
+        spread_at(panels, rows + 1),
+        spread_at(panels, rows + 2),
+        spread_at(panels, rows + 3),
+    )
+    return _add_four(sums, load(panels, columns), genes)
+
+
+@_inlined
+def _add_four(sums: Any, one: Any, others: Any) -> Any:
     return (
-        add_product(sums[0], others, spread_at(panels, rows)),
-        add_product(sums[1], others, spread_at(panels, rows + 1)),
-        add_product(sums[2], others, spread_at(panels, rows + 2)),
-        add_product(sums[3], others, spread_at(panels, rows + 3)),
+        add_product(sums[0], one, others[0]),
+        add_product(sums[1], one, others[1]),
+        add_product(sums[2], one, others[2]),
+        add_product(sums[3], one, others[3]),
     )
 
 
@@ -251,16 +308,21 @@ def typical_edges(panels: np.ndarray, m: int, ends: np.ndarray, signed: bool) ->
 
 @_compiled
 def _add_products(edges: np.ndarray, filled: int, start: int, sums: np.ndarray) -> None:
-    for a in range(start, len(sums)):
-        for b in range(0, a + 1, 3):  # three at a time, for fewer loads and less waiting
-            first = second = third = spread(0)
+    """Two rows by four at a time, for fewer loads and less waiting."""
+    last = len(sums) - 1
+    for a in range(start, last + 1, 2):
+        for b in range(0, min(a + 2, last + 1), 4):
+            upper = lower = (spread(0), spread(0), spread(0), spread(0))
             for e in range(0, filled, WIDTH):
-                one = load(edges, a * BATCH + e)
-                first = add_product(first, one, load(edges, b * BATCH + e))
-                second = add_product(second, one, load(edges, min(b + 1, a) * BATCH + e))
-                third = add_product(third, one, load(edges, min(b + 2, a) * BATCH + e))
-            sums[a, b] += lane_sum(first)
-            if b + 1 <= a:
-                sums[a, b + 1] += lane_sum(second)
-            if b + 2 <= a:
-                sums[a, b + 2] += lane_sum(third)
+                others = (
+                    load(edges, b * BATCH + e),
+                    load(edges, min(b + 1, last) * BATCH + e),
+                    load(edges, min(b + 2, last) * BATCH + e),
+                    load(edges, min(b + 3, last) * BATCH + e),
+                )
+                upper = _add_four(upper, load(edges, a * BATCH + e), others)
+                lower = _add_four(lower, load(edges, min(a + 1, last) * BATCH + e), others)
+            for n in range(min(4, last + 1 - b)):
+                sums[a, b + n] += lane_sum(upper[n])
+                if a < last:
+                    sums[a + 1, b + n] += lane_sum(lower[n])

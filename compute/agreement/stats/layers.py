@@ -29,52 +29,59 @@ def correlations_from(sums: np.ndarray, out: np.ndarray) -> np.ndarray:
 
 
 @_compiled
-def _hub_parts(degrees: np.ndarray, m: int, scales: np.ndarray, out: np.ndarray) -> None:
-    """The part of each correlation between networks that their genes' degrees account for."""
-    standard = np.empty((m, len(out)))
-    for a in range(len(out)):
-        mean, scale = 0.0, scales[a] / np.sqrt(m - 2)
-        for g in range(m):
-            mean += degrees[a, g]
-        for g in range(m):
-            standard[g, a] = (degrees[a, g] - mean / m) * scale
+def _hub_parts(degrees: np.ndarray, m: int, k: int, scales: np.ndarray, out: np.ndarray) -> None:
+    """The part of each correlation within a study that the genes' degrees account for."""
+    means = np.zeros(len(out))
     out[:] = 0
-    for g in range(m):
-        for a in range(len(out)):
-            own = standard[g, a]
-            for b in range(len(out)):
-                out[a, b] += own * standard[g, b]
+    for a in range(len(out)):
+        total = 0.0
+        for g in range(m):
+            total += degrees[a, g]
+        means[a] = total / m
+        for b in range(a - a % k, a + 1):
+            total = 0.0
+            for g in range(m):
+                total += (degrees[a, g] - means[a]) * (degrees[b, g] - means[b])
+            out[a, b] = out[b, a] = total * scales[a] * scales[b] / (m - 2)
 
 
 @_compiled
 def redrawn_correlations(
     observed: np.ndarray,
-    bounds: np.ndarray,
+    scales: np.ndarray,
     m: int,
     shifts: np.ndarray,
     samples: np.ndarray,
     factors: np.ndarray,
     bases: np.ndarray,
     ends: np.ndarray,
+    turns: np.ndarray,
     signed: bool,
     panels: np.ndarray,
     batches: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """`out[d, 0]` for each draw d, and their hub parts if there is an `out[d, 1]`. A single row of
-    `samples` or `bases` serves every draw. If `out` has room, the observed networks come first."""
+    `samples` or `bases` serves every draw. If `out` has room for the observed networks too, they
+    come first, and the draws are permutations of samples that have these `scales`."""
     count, zero, one = out.shape[2], np.int64(0), np.int64(1)  # a literal would compile once more
-    first, sums = count - (len(ends) - 1), np.zeros((count + 1, count + 1))
-    degrees = np.zeros(((out.shape[1] - 1) * count, len(panels) * panels.shape[2]), np.float32)
-    if first:
-        add_edge_sums(observed, m, bounds, signed, shifts, zero, one, zero, batches, sums, degrees)
-    for d in range(len(out)):
-        redraw(observed, samples[d % len(samples)], factors[d], bases[d % len(bases)], ends, panels)
-        sums[first:], degrees[first:] = 0, 0
-        add_edge_sums(panels, m, ends, signed, shifts, zero, one, first, batches, sums, degrees)
-        scales = correlations_from(sums, out[d, 0])
-        if len(degrees):
-            _hub_parts(degrees, m, scales, out[d, 1])
+    first, genes = count - (len(ends) - 1), len(panels) * panels.shape[2]
+    sums = np.zeros((count + 1, count + 1))
+    degrees = np.zeros(((out.shape[1] - 1) * count, genes), np.float32)
+    moments = np.empty((len(ends) - 1, bases.shape[1] + 1, genes), np.float32)
+    in_place = np.arange(len(scales) if first else 0).astype(np.int32)
+    for d in range(-1 if first else 0, len(out)):
+        order, factor = (in_place, scales) if d < 0 else (samples[d % len(samples)], factors[d])
+        redraw(observed, order, factor, bases[d % len(bases)], ends, panels, moments)
+        at = zero if d < 0 else first
+        sums[at:], degrees[at:] = 0, 0
+        add_edge_sums(
+            panels, m, ends, moments, signed, shifts, zero, one, at, turns, batches, sums, degrees
+        )
+        if d >= 0:
+            lengths = correlations_from(sums, out[d, 0])
+            if len(degrees):
+                _hub_parts(degrees, m, turns.shape[1], lengths, out[d, 1])
 
 
 @_compiled

@@ -3,8 +3,7 @@
 Each study is permuted while the other stays as it is, and p is the larger of the two. Permuting
 both at once is too lenient where one study has strong differences of its own.
 
-Permutations go on for a pathway until it is plain on which side of the q threshold it lies, after
-Gandy and Hahn's MMCTest.
+Permutations go on for a pathway until it is plain on which side of the q threshold it lies.
 """
 
 from dataclasses import dataclass, replace
@@ -73,12 +72,13 @@ def permutation_test(
         as_large[active] += (found[..., 1:] >= observed[active, None] - _ROUNDING).sum(axis=1)
         lambdas[active] += found[..., 0].sum(axis=1)
         with_lambda[active] += size * (done < fewest)
-        made[active] = done = done + size
+        made[active] += size
+        done += size
         hits = as_large.max(axis=1)
         settled = _settled(hits, made)
-        finished = settled & ((done >= fewest) | (hits >= _CLEARLY_LARGE))
-        finished |= (hits >= enough_as_large) | (done >= most)
-        active = active[~finished[active]]
+        finished = settled & ((made >= fewest) | (hits >= _CLEARLY_LARGE))
+        # The threshold moves as the others are refined, so a pathway may have to start again.
+        active = np.flatnonzero(~finished & (hits < enough_as_large) & (done < most))
     p = permutation_p(hits, made)
     return PermutationTest(observed.min(axis=1), p, lambdas / with_lambda, made, settled)
 
@@ -99,4 +99,5 @@ def _settled(hits: np.ndarray, made: np.ndarray) -> np.ndarray:
     """Whether the bounds of p (Clopper and Pearson's) lie on one side of the q threshold."""
     low = np.where(hits > 0, betaincinv(np.maximum(hits, 1), made - hits + 1, _RISK), 0)
     high = np.where(hits < made, betaincinv(hits + 1, np.maximum(made - hits, 1), 1 - _RISK), 1)
-    return (q_values(high) <= LEVEL) | (q_values(low) > LEVEL)
+    found = np.count_nonzero(q_values(hits / made) <= LEVEL)
+    return (high <= LEVEL * found / len(hits)) | (low > LEVEL * (found + 1) / len(hits))

@@ -8,6 +8,7 @@ membership   of each gene's correlation with the first principal component: WGCN
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ def redrawn(
     networks: Networks, genes: np.ndarray, statistic: Statistic, draws: Draws, hubs: bool = False
 ) -> np.ndarray:
     """(draws, layers, networks, networks). The first layer has the correlations. If `hubs`, a
-    second has the part of them that the genes' degrees account for: all, if genes are the units."""
+    second has their part that is due to degrees, within each study: all, for units of genes."""
     observed, m = _gathered(networks, genes), len(genes)
     count = len(draws.bounds) - 1 + networks.count * draws.after_observed
     out = np.empty((len(draws), 1 + hubs, count, count))
@@ -73,19 +74,28 @@ def redrawn(
         draws = with_observed_spelled_out(networks, draws)
     panels = _panels_like((len(observed), draws.bounds[-1], WIDTH))
     if of_edges:
-        signed = statistic == "signed"
+        signed, turns = statistic == "signed", _turns(draws.bounds, networks.conditions)
         shifts = kernels.typical_edges(observed, m, networks.bounds, signed)
-        batches = _panels_like((kept if draws.after_observed else 1, count + 1, kernels.BATCH))
+        shape = (kept, count + 1 + len(turns)) if draws.after_observed else (1, count + 1)
+        batches = _panels_like((*shape, kernels.BATCH))
         batches[:] = 0  # the observed pass multiplies rows that are not yet written
-        plan = draws.samples, draws.factors, draws.bases, draws.bounds
+        plan = draws.samples, draws.factors, draws.bases, draws.bounds, turns
         layers.redrawn_correlations(
-            observed, networks.bounds, m, shifts, *plan, signed, panels, batches, out
+            observed, networks.sample_scales, m, shifts, *plan, signed, panels, batches, out
         )
         return out
+    moments = np.empty((count, draws.bases.shape[1] + 1, len(panels) * WIDTH), np.float32)
     for d in range(len(draws)):
         one = draws[d : d + 1]
-        kernels.redraw(observed, one.samples[0], one.factors[0], one.bases[0], one.bounds, panels)
-        _compare(panels, m, draws.bounds, statistic, out[d, 0])
+        basis = one.bases[0]
+        kernels.redraw(observed, one.samples[0], one.factors[0], basis, one.bounds, panels, moments)
+        blocks = [
+            (block - own[:-1, :m].T @ basis[:, start:end]) * own[-1, :m, None]
+            for block, own, (start, end) in zip(
+                _blocks(panels, m, one.bounds), moments, pairwise(one.bounds), strict=True
+            )
+        ]
+        _compare_genes(blocks, statistic, out[d, 0])
     out[:, 1:] = out[:, :1]
     return out
 
@@ -103,8 +113,11 @@ def _observe(
     networks, pathways, statistic = shared
     out = np.empty((len(batch), networks.count, networks.count))
     for n, correlations in zip(batch, out, strict=True):
-        panels = _gathered(networks, pathways[n])
-        _compare(panels, len(pathways[n]), networks.bounds, statistic, correlations)
+        own = _gathered(networks, pathways[n]), len(pathways[n]), networks.bounds
+        if statistic in ("edges", "signed"):
+            layers.correlations_from(_sum_part((*own, statistic, 1), 0), correlations)
+        else:
+            _compare_genes(_blocks(*own), statistic, correlations)
     return out
 
 
@@ -123,24 +136,34 @@ def _panels_like(shape: tuple[int, ...]) -> np.ndarray:
     return spare[start : start + size].reshape(shape)
 
 
+def _turns(bounds: np.ndarray, k: int) -> np.ndarray:
+    """Each study's networks, its largest last."""
+    sizes = np.diff(bounds).reshape(-1, k)
+    return sizes.argsort(axis=1, kind="stable") + k * np.arange(len(sizes))[:, None]
+
+
 def _sum_part(whole: tuple[np.ndarray, int, np.ndarray, Statistic, int], part: int) -> np.ndarray:
+    """Of networks that are standardised already."""
     panels, m, ends, statistic, parts = whole
-    signed, no_degrees = statistic == "signed", np.empty((0, 0), np.float32)
-    shifts = kernels.typical_edges(panels, m, ends, signed)
-    batch, sums = _panels_like((1, len(ends), kernels.BATCH)), np.zeros((len(ends), len(ends)))
-    kernels.add_edge_sums(panels, m, ends, signed, shifts, part, parts, 0, batch, sums, no_degrees)
+    signed, count = statistic == "signed", len(ends) - 1
+    moments = np.ones((count, 1, len(panels) * WIDTH), np.float32)
+    shifts, sums = kernels.typical_edges(panels, m, ends, signed), np.zeros((count + 1, count + 1))
+    work = np.arange(count)[None], _panels_like((1, count + 1, kernels.BATCH))
+    no_degrees = np.empty((0, 0), np.float32)
+    kernels.add_edge_sums(
+        panels, m, ends, moments, signed, shifts, part, parts, 0, *work, sums, no_degrees
+    )
     return sums
 
 
-def _compare(
-    panels: np.ndarray, m: int, ends: np.ndarray, statistic: Statistic, out: np.ndarray
-) -> None:
-    if statistic in ("edges", "signed"):
-        layers.correlations_from(_sum_part((panels, m, ends, statistic, 1), 0), out)
-        return
-    blocks = np.split(panels.mT.reshape(-1, panels.shape[1])[:m, : ends[-1]], ends[1:-1], axis=1)
+def _blocks(panels: np.ndarray, m: int, ends: np.ndarray) -> list[np.ndarray]:
+    """Each network as genes × samples."""
+    return np.split(panels.mT.reshape(-1, panels.shape[1])[:m], ends[1:-1], axis=1)
+
+
+def _compare_genes(blocks: list[np.ndarray], statistic: Statistic, out: np.ndarray) -> None:
     profile = _degree if statistic == "degree" else _membership
-    terms = np.array([*map(profile, blocks), np.ones(m)], dtype=np.float64)
+    terms = np.array([*map(profile, blocks), np.ones(len(blocks[0]))], dtype=np.float64)
     layers.correlations_from(terms @ terms.T, out)
     if statistic == "membership":  # a principal component has no sign of its own
         np.abs(out, out=out)

@@ -16,7 +16,7 @@ class Draws:
     factors: np.ndarray  # by which it is multiplied
     bases: np.ndarray  # draws × rank × places: what is regressed out within each network
     bounds: np.ndarray  # of the networks, in places
-    after_observed: bool = False  # the networks as they are come first, as further studies
+    after_observed: bool = False  # of permutations: the networks as they are come first
 
     def __len__(self) -> int:
         return len(self.factors)

@@ -65,7 +65,7 @@ def test_every_sentence_agrees_with_the_tables(tmp_path_factory, seed, k, studie
     assert ("shown to recur" in headline) == (not found.any())
     if pathways > 1 and found.any():
         assert numbers(headline)[:3] == [found.sum(), pathways, k]
-        assert f"In {apart.sum() or 'none'} of these" in headline
+        assert f" {apart.sum() or 'None'} of these" in headline
     best = table.iloc[0]
     stated = best["lambda"], 95, best["ci_low"], best["ci_high"], best["chance_lambda"], best["p"]
     assert numbers(clearest) == pytest.approx(stated, abs=0.0051)

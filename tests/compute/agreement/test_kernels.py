@@ -142,7 +142,9 @@ def test_hub_parts_are_those_of_the_best_additive_fit(genes):
     fitted = ends @ np.linalg.lstsq(ends, edges)[0]
     drawn = resampling.unchanged(networks)
     found = preservation.redrawn(networks, np.arange(genes), "edges", drawn, hubs=True)
-    assert found[0, 1] == pytest.approx(fitted.T @ fitted / len(edges), abs=1e-5)
+    assert found[0, 1] == pytest.approx(
+        np.kron(np.eye(2), np.ones((2, 2))) * (fitted.T @ fitted) / len(edges), abs=1e-5
+    )
 
 
 def test_a_network_shared_out_between_tasks_is_the_same(monkeypatch):
