@@ -81,7 +81,7 @@ def _study(form: Form, key: str) -> Study | None:
         own["correlation"] = form.option(Study, "correlation", f"{key} correlation")
         if dataset.has_sheet:
             columns = [
-                c for c in dataset.facts if c not in (dataset.key, dataset.roles["condition"])
+                c for c in dataset.sheet if c not in (dataset.key, dataset.roles["condition"])
             ]
             own["covariates"] = _choose(form, Study, "covariates", f"{key} covariates", columns)
         source = dataset_form.ask_roles(form, key, source, dataset, ["donor"])

@@ -15,7 +15,8 @@ from reproscope.data.dataset_source import DatasetSource, Role, Roles, parse_whe
 from reproscope.data.errors import InputError
 from reproscope.data.options import options_of, take
 
-_WHERE = {"where": ("COLUMN=VALUE", "Use only these samples; may be repeated")}
+_SHEET = {"samples": ("sheet", "S", "Sample sheet")}
+_WHERE = {"where": ("where", "COLUMN=VALUE", "Use only these samples; may be repeated")}
 
 
 class DatasetArguments[Record: DatasetSource]:
@@ -24,9 +25,9 @@ class DatasetArguments[Record: DatasetSource]:
         roles: Sequence[Role],
         most: int,
         record: type[Record] = DatasetSource,  # type: ignore[assignment]
-        pairs: Mapping[str, tuple[str, str]] | None = None,
+        pairs: Mapping[str, tuple[str, str, str]] | None = None,
     ) -> None:
-        """`record` may declare more options. `pairs` are its fields like `where`, with help."""
+        """`record` may declare more options. `pairs` adds some like where: field, shape, help."""
         self._roles, self._letters, self._record = roles, ascii_lowercase[:most], record
         self._pairs = {**_WHERE, **(pairs or {})}
         self._names = ["samples", *self._pairs, *roles, *options_of(record)]
@@ -35,7 +36,7 @@ class DatasetArguments[Record: DatasetSource]:
         about = "For one alone, end the name in -a for the first, -b for the second, and so on."
         group = command.add_argument_group("for every matrix", about)
         for suffix in ("", *(f"-{letter}" for letter in self._letters)):
-            for name, (shape, about) in {"samples": ("S", "Sample sheet"), **self._pairs}.items():
+            for name, (_, shape, about) in (_SHEET | self._pairs).items():
                 action = "append" if name in self._pairs else "store"
                 about = argparse.SUPPRESS if suffix else about
                 group.add_argument(f"--{name}{suffix}", action=action, metavar=shape, help=about)
@@ -69,7 +70,8 @@ class DatasetArguments[Record: DatasetSource]:
         sources = []
         for n, (name, matrix) in enumerate(matrices.items()):
             own = {key: values[n] for key, values in each.items() if values[n] is not None}
-            own |= {key: column_values(own.get(key)) for key in self._pairs}
+            for key, (field, shape, _) in self._pairs.items():
+                own[field] = column_values(own.pop(key, None), shape)
             own |= {key: listed(own[key]) for key in many if key in own}
             parts = tuple(inputs.source(part, "matrix", name) for part in listed(matrix))
             sheet = inputs.optional(own.pop("samples", None), "sample sheet", f"{name} sheet")
@@ -82,8 +84,10 @@ def listed(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
-def column_values(given: Any) -> tuple[tuple[str, str], ...]:
+def column_values(given: Any, shape: str = "COLUMN=VALUE") -> tuple[tuple[str, str], ...]:
     """From {"batch": [1, 2]}, or from texts such as "batch=1"."""
     if isinstance(given, Mapping):
         return tuple((str(key), str(value)) for key in given for value in listed(given[key]))
+    if bad := [text for text in listed(given) if "=" not in str(text)]:
+        raise InputError(f"“{bad[0]}” should be two names, as in {shape}.")
     return tuple(map(parse_where, listed(given)))

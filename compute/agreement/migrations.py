@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from reproscope.compute.agreement.options import SCALE_SYNONYMS
 from reproscope.compute.agreement.specification import letter
 from reproscope.compute.core.specification import Migration
 
 
 def _specification(fields: dict[str, Any]) -> dict[str, Any]:
     for study in fields["studies"]:
-        scale = study.pop("transform", "auto")
-        study["matrices"], study["scale"] = [study.pop("matrix")], SCALE_SYNONYMS.get(scale, scale)
+        study["matrices"], study["scale"] = [study.pop("matrix")], study.pop("transform", "auto")
         study["roles"] = {role: study.pop(role, None) for role in ("condition", "donor")}
     return fields | {"reference": letter(fields.get("reference", 0)).lower()}
 

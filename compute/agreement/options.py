@@ -9,8 +9,6 @@ ALL_GENES = "all-genes"
 ROLES: Final = ("condition", "donor")
 MAX_STUDIES = 6
 MAX_CONDITIONS = 200
-# The scales by the names that the first release gave them, which the command still takes.
-SCALE_SYNONYMS = {"log2": "unlogged", "none": "logged"}
 LAMBDA_PAPER = "Cáceres and González 2019, BMC Genomics, doi:10.1186/s12864-018-5340-3"
 STATISTICS: dict[Statistic, str] = {
     "edges": "absolute gene-gene correlations",

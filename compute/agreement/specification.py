@@ -3,7 +3,7 @@
 from string import ascii_uppercase
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reproscope.compute.agreement.options import MAX_STUDIES, STATISTICS, Statistic
 from reproscope.compute.core.specification import Specification
@@ -20,6 +20,13 @@ class Study(DatasetSource):
         (), "Covariates", "Columns to hold constant: correlations become partial ones."
     )
     paired: tuple[tuple[str, str], ...] = ()  # (the first study's condition, this one's), by hand
+
+    @field_validator("scale", mode="before")
+    @classmethod
+    def _by_its_first_name(cls, scale: object) -> object:
+        """The first release called the scales after what was done to them."""
+        synonyms = {"log2": "unlogged", "none": "logged"}
+        return synonyms.get(scale.lower(), scale) if isinstance(scale, str) else scale
 
 
 class Pathways(Frozen):

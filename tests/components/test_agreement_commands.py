@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -38,8 +39,8 @@ def test_picking_from_every_collection(tmp_path):
     ("options", "message"),
     [
         ("--pathways kegg", "neither a file nor one of"),
-        ("--samples-c x.csv", "there is no study C"),
-        ("--pair-b Her2", "should be two conditions"),
+        ("--samples-c x.csv", "there is no matrix C"),
+        ("--pair-b Her2", "should be two names"),
         ("--reference c", "no study C to take as the reference"),
         ("--resamples -1", "resamples"),
         ("--condition stage", "rnaseq.samples.csv has no column called stage"),
@@ -49,6 +50,22 @@ def test_bad_options_exit_2_with_one_message(tmp_path, capsys, options, message)
     assert run_command(["agreement", *STUDIES, *options.split(), "--out", str(tmp_path)]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize(
+    ("options", "logged"),
+    [("", 2), ("--scale-b none", 1), ("--scale logged --scale-a log2", 1), ("--scale None", 0)],
+)
+def test_counts_are_logged_unless_the_command_says_otherwise(tmp_path, capsys, options, logged):
+    names = [f"{tissue}_{n}" for tissue in ("liver", "lung") for n in range(6)]
+    genes = pd.Index([f"item{n}" for n in range(40)], name="gene")
+    for seed in 0, 1:
+        counts = np.random.default_rng(seed).lognormal(4, 2, (40, 12)).astype(int)
+        pd.DataFrame(counts, genes, names).to_csv(tmp_path / f"{seed}.csv")
+    words = f"--pathways all-genes --resamples 0 {options}".split()
+    files = [str(tmp_path / name) for name in ("0.csv", "1.csv")]
+    assert run_command(["agreement", *files, *words, "--out", str(tmp_path / "out")]) == 0
+    assert capsys.readouterr().out.count("became log2") == logged
 
 
 def test_tables_and_kappa(tmp_path):
