@@ -53,8 +53,8 @@ def speed(folder: Path) -> None:
         line = ["Rscript", "benchmarks/modules_wgcna.R", "unsigned", folder / "r.csv"]
         return float(subprocess.check_output([*line, str(permutations)]).split()[-1])
 
-    few, more = wgcna(2), wgcna(8)
-    each = (more - few) / 6
+    few, more = wgcna(2), wgcna(6)
+    each = (more - few) / 4
     theirs = few + 998 * each
     clock, processor, _ = min(command(*BREAST, "--modules", COLOURS) for _ in range(3))
     print_table(

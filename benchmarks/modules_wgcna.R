@@ -21,7 +21,7 @@ if (arguments[1] == "modules") {
 studies <- list(reference = list(data = reference),
                 test = list(data = t(bundled("breast/microarray.csv.gz"))))
 colours <- list(reference = bundled("breast_modules/wgcna-modules.csv")$module)
-# A small gold module: we have no use for it, and at its default size it takes most of the time.
+# A small gold module, since we have no use for it.
 time <- system.time(found <- modulePreservation(
   studies, colours, networkType = arguments[1], nPermutations = as.integer(arguments[3]),
   maxGoldModuleSize = 20, savePermutedStatistics = FALSE, verbose = 0
