@@ -28,6 +28,11 @@ class Scale:
     def needs_log(self) -> bool:
         return self.kind != "logged" and self.skewed and self.negative < _FEW_NEGATIVE
 
+    @property
+    def are_logarithms(self) -> bool:
+        """Unlike proportions and absorbances, which are small and positive."""
+        return self.kind == "logged" and (self.negative > _FEW_NEGATIVE or not 0 < self.high <= 2)
+
     def declared(self, kind: ScaleKind) -> Scale:
         """The user knows better."""
         return replace(self, kind=kind, skewed=kind != "logged")
@@ -63,7 +68,9 @@ def placeholder(values: np.ndarray) -> float | None:
     if least <= 0 or not 0.05 * some.size <= np.count_nonzero(some == least) < some.size:
         return None
     others = some[some > least]
-    return least if others.min() >= 20 * least and others.max() > 2 * others.min() else None
+    # Neither p-values nor ranks, whose floor is a finding.
+    are_amounts = others.max() > max(_LARGEST_LOG, len(values), 2 * others.min())
+    return least if are_amounts and others.min() >= 20 * least else None
 
 
 def to_log2(

@@ -24,7 +24,8 @@ def ask_roles(
     form: Form, key: str, source: DatasetSource, dataset: Dataset, roles: Sequence[Role]
 ) -> DatasetSource:
     """`dataset` was loaded from `source` with these roles, and so holds the guesses."""
-    columns = [c for c in dataset.facts if c != dataset.key or c in dataset.roles.values()]
+    columns = [column for column in dataset.facts if column != dataset.key]
+    columns = list(dict.fromkeys([*columns, *dataset.roles.values()]))
     chosen: dict[str, str | None] = {}
     for role in roles if dataset.has_sheet else ():
         label, hint = ROLE_NAMES[role].capitalize(), options_of(Roles)[role].hint
@@ -41,12 +42,12 @@ def ask_part(form: Form, key: str, source: DatasetSource) -> DatasetSource:
     if not columns:
         return source
     hint = "To compare two batches of one file, choose it twice, with a part each time."
-    column = form.select(_field(key, "part column"), "Use only part, by", columns, hint=hint)
-    if column is None:
-        return source
-    values = whole.levels(column)
-    kept = form.multiselect(_field(key, "part"), f"Where {column} is", values, values[:1])
-    return source.model_copy(update={"where": tuple((column, value) for value in kept)})
+    where = []
+    for column in form.multiselect(_field(key, "part by"), "Use only part, by", columns, hint=hint):
+        name, values = _field(key, f"part {column} is"), whole.levels(column)
+        kept = form.multiselect(name, f"Where {column} is", values, values[:1])
+        where += [(column, value) for value in kept]
+    return source.model_copy(update={"where": tuple(where)})
 
 
 def ask_scale(form: Form, key: str, source: DatasetSource, dataset: Dataset) -> DatasetSource:
@@ -67,9 +68,9 @@ def dataset_answers(key: str, source: DatasetSource) -> dict[str, Any]:
         "cells": source.cells,
     }
     own |= {role: column or None for role, column in source.roles if column is not None}
-    if source.where:
-        column = source.where[0][0]
-        own |= {"part column": column, "part": [v for c, v in source.where if c == column]}
+    for column, value in source.where:
+        own.setdefault(f"part {column} is", []).append(value)
+    own["part by"] = list(dict(source.where))
     return {_field(key, name): value for name, value in own.items()}
 
 

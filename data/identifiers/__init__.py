@@ -45,10 +45,6 @@ class Alignment:
     examples: list[str]  # what each file's identifiers look like
     members: Members
 
-    @property
-    def account(self) -> list[str]:
-        return [str(each) for each in self.notes]
-
     def resolve(self, ids: Sequence[str]) -> list[str]:
         """A gene set's members in canonical form, each once. Unknown ones stay as they are."""
         return self.members.resolve(ids)

@@ -197,3 +197,6 @@ def test_a_one_far_below_all_intensities_means_not_detected(files):
     dataset = load_dataset(DatasetSource(matrices=(files.write("m.csv", table),)), files.load)
     np.testing.assert_array_equal(dataset.values(), table.replace(1, np.nan))
     assert dataset.scale.kind == "unlogged"
+    p_values = (table / table.max()).where(table > 1, 2.2e-16)
+    dataset = load_dataset(DatasetSource(matrices=(files.write("p.csv", p_values),)), files.load)
+    assert np.isfinite(dataset.values()).all()

@@ -5,6 +5,7 @@ import pytest
 from reproscope.data.content import Matrix, RankedList, Sheet
 from reproscope.data.errors import InputError
 from reproscope.data.identifiers import align
+from reproscope.data.notes import sentences
 
 SYMBOLS = ["BRCA1", "EGFR", "MYC", "TP53"]
 
@@ -75,7 +76,9 @@ def test_an_ambiguous_date_is_listed_and_never_guessed(date, genes):
     alignment = aligned([*SYMBOLS, date], [*SYMBOLS, date, *genes.split(" or ")])
     assert alignment.shared == SYMBOLS
     assert outcomes(alignment)[date] == (genes, "ambiguous: left out")
-    assert f"A: 1 row left out for naming more than one gene ({date})." in alignment.account
+    assert f"A: 1 row left out for naming more than one gene ({date})." in sentences(
+        alignment.notes
+    )
 
 
 def test_one_na_is_a_name_and_several_are_gaps():
@@ -83,7 +86,7 @@ def test_one_na_is_a_name_and_several_are_gaps():
     assert aligned([*SYMBOLS, "NA"], [*SYMBOLS, "XK"]).shared == SYMBOLS
     several = aligned([*SYMBOLS, "NA", "NA"], [*SYMBOLS, "NA", "NA"])
     assert several.shared == SYMBOLS
-    assert "A: 2 rows left out for having no identifier (NA)." in several.account
+    assert "A: 2 rows left out for having no identifier (NA)." in sentences(several.notes)
 
 
 @pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1], [1, 2, 0]])
@@ -92,7 +95,7 @@ def test_of_repeated_genes_the_highest_mean_stands(order):
     alignment = align([matrix(["TP53", "tp53", "TP53"], values)], "A")
     assert values[alignment.rows[0]["TP53"], 0] == 9
     assert "2 rows merged away as repeats, keeping the row with the highest mean" in str(
-        alignment.account
+        sentences(alignment.notes)
     )
 
 

@@ -2,21 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reproscope.data.content import Matrix, Sheet
+from reproscope.data.content import Sheet
 from reproscope.data.errors import InputError
-from reproscope.data.samples import (
-    annotate,
-    as_numbers,
-    conditions_from_names,
-    find_column,
-    unify_labels,
-)
+from reproscope.data.notes import sentences
+from reproscope.data.samples.join import join_sheet
+from reproscope.data.samples.labels import as_numbers, unify_labels
+from reproscope.data.samples.names import conditions_from_names
+from reproscope.data.samples.roles import find_column
 
 
 def joined(samples, names, key="sample", **columns):
-    matrix = Matrix(features=["g"], samples=samples, values=np.ones((1, len(samples))))
     sheet = Sheet(table=pd.DataFrame({"sample": names, **columns}), sample_column=key)
-    return annotate(matrix, sheet, matrix_name="m.csv", sheet_name="s.csv")
+    return join_sheet(samples, sheet, matrix_name="m.csv", sheet_name="s.csv")
 
 
 @pytest.mark.parametrize(
@@ -43,7 +40,7 @@ def test_a_loose_spelling_must_be_unambiguous():
 
 
 def test_unmatched_names_are_shown_from_both_sides():
-    account = joined(["a", "control_7"], ["a", "contrl_7"]).account
+    account = sentences(joined(["a", "control_7"], ["a", "contrl_7"]).notes)
     assert "left out for having no row in s.csv: control_7 (nearest: contrl_7)." in account[1]
     assert account[2] == "s.csv: 1 sample not in m.csv: contrl_7 (nearest: control_7)."
     with pytest.raises(InputError, match=r"No column of s.csv.*liver1 \(nearest: lever1\)"):

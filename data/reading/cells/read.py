@@ -124,6 +124,7 @@ def _as_cells(stored: Stored, report: Report, opened: Open) -> Cells:
         ", from the matrix {layer}." if layer not in ("", "matrix") else "."
     )
     report.note("cells", template, n=len(cells), layer=layer)
+    most = np.argsort(-corner.sum(axis=1), kind="stable")[:_CORNER]  # the first would show only 0
     top = [(title, labels[:_CORNER].tolist()) for title, labels in stored.facts.items()]
     sheet = None
     if start := own_sheet(cells[:_CORNER], top, report):
@@ -139,7 +140,7 @@ def _as_cells(stored: Stored, report: Report, opened: Open) -> Cells:
         other_ids={title: names for title, names in ids.items() if title != label},
         sheet=sheet,
         notes=report.notes,
-        preview=_preview(report, ids, cells, corner),
+        preview=_preview(report, {label: [ids[label][n] for n in most]}, cells, corner[most]),
     )
 
 
