@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from reproscope.data.errors import InputError
 from reproscope.data.numbers import AMBIGUOUS, BadCell, NumberParser
 from reproscope.data.reading import limits, names
-from reproscope.data.reading.grid import Block, Row, texts
+from reproscope.data.reading.grid import Block, Row, texts, trimmed
 from reproscope.data.reading.layout import geo
 from reproscope.data.reading.layout.roles import ColumnRoles
 from reproscope.data.reading.layout.table import GridTable
@@ -32,9 +32,9 @@ _SUMMARY = re.compile(
     r"|st(?:andar)?d?[ .]*dev(?:iation)?|variance|minimum|maximum|lib(?:rary)?[ ._]size",
     re.IGNORECASE,
 )
-_ODD_NAME = re.compile(rf"(?i:{_SUMMARY.pattern})$|# |.*\n")
 _BESIDE_SUMMARY = {"min", "max", "sd", "se", "sem", "cv", "n", "count"}  # MAX is a gene too
 _NO_NAME = {"", "#N/A", "-", "---"}
+_ODD_NAME = rf"(?i)^(?:{_SUMMARY.pattern}|{'|'.join(_NO_NAME)})$|^# |\n"
 REMARK = "text without values"
 NAMELESS = "no identifier"
 TOTALS = "totals, not features"
@@ -91,19 +91,19 @@ class Body:
         characters = 0
         # Some programs leave off the empty cells that end a row, as in MaxQuant's flags.
         width, needed = len(self.table.header), max([self.roles.identifier, *self.roles.values]) + 1
-        trimmed = (
-            sum(needed <= row.length < width for row in self.table.head) > len(self.table.head) / 2
-        )
+        short = sum(needed <= row.length < width for row in self.table.head)
+        pads = self.roles.flags and short > len(self.table.head) / 2
         for read in _one_ahead(self.table.grid.blocks()):
-            block = read.padded(width, needed, self.name) if trimmed and self.roles.flags else read
+            block = read.padded(width, needed, self.name) if pads else read
             rows = self._full_rows(block)
             starts = block.offsets[rows]
-            ids = texts(block.cells.take(starts + self.roles.identifier))
-            characters += sum(map(len, ids))
+            cells = trimmed(block.cells.take(starts + self.roles.identifier))
+            ids = cells.to_numpy(zero_copy_only=False).tolist()
+            characters += cells.nbytes
             limits.check(
                 characters, limits.MAX_IDENTIFIER_CHARACTERS, "letters in names", self.name
             )
-            wanted = self._wanted(block, rows, ids)
+            wanted = self._wanted(block, rows, ids, pc.match_substring_regex(cells, _ODD_NAME))
             if wanted.any():
                 self.keep(block, starts[wanted], list(compress(ids, wanted.tolist())))
                 yield self._numbers(block, rows[wanted])
@@ -159,16 +159,14 @@ class Body:
                 raise unnamed(self.name, column)
         return True
 
-    def _wanted(self, block: Block, rows: np.ndarray, ids: list[str]) -> np.ndarray:
+    def _wanted(self, block: Block, rows: np.ndarray, ids: list[str], odd: pa.Array) -> np.ndarray:
         why: dict[int, str] = {}
         for column, flagged in self.roles.flags.items():
             marks = texts(block.cells.take(block.offsets[rows] + column))
             if found := set(filter(flagged.fullmatch, set(marks))):
                 why |= {index: FLAGGED for index, mark in enumerate(marks) if mark in found}
-        odd = set(filter(_ODD_NAME.match, set(ids))) | _NO_NAME.intersection(ids)
-        for index, name in enumerate(ids) if odd else ():
-            if name not in odd:
-                continue
+        for index in pc.indices_nonzero(odd).to_pylist():
+            name = ids[index]
             if name in _NO_NAME:
                 why.setdefault(index, NAMELESS)
             elif _SUMMARY.fullmatch(name):

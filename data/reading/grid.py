@@ -158,8 +158,12 @@ class Grid:
         return head
 
 
+def trimmed(cells: pa.Array) -> pa.Array:
+    return pc.utf8_trim(cells, " \t\r\n\xa0\u200b\ufeff")
+
+
 def texts(cells: pa.Array) -> list[str]:
-    return pc.utf8_trim(cells, " \t\r\n\xa0\u200b\ufeff").to_numpy(zero_copy_only=False).tolist()
+    return trimmed(cells).to_numpy(zero_copy_only=False).tolist()
 
 
 def _row(line: int, cells: list[str]) -> Row:

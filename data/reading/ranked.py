@@ -15,11 +15,9 @@ from reproscope.data.reading.layout.measures import note_measure
 from reproscope.data.reading.layout.roles import assign_roles
 from reproscope.data.reading.layout.table import GridTable, note_header
 from reproscope.data.reading.long import occurrence, spread
-from reproscope.data.reading.scores import SIGNED_P, Scores, choose_score
+from reproscope.data.reading.scores import Scores, choose_score
 from reproscope.data.source import ReadOptions
 from reproscope.data.wording import listing
-
-__all__ = ["SIGNED_P", "read_ranked"]  # the first, until Rankings takes it from scores
 
 
 def read_ranked(table: GridTable, options: ReadOptions) -> RankedList:
