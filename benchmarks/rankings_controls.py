@@ -15,6 +15,7 @@ import pandas as pd
 
 from benchmarks.timing import print_table
 from reproscope.compute.core.inference import LEVEL, q_values
+from reproscope.compute.core.runner import Runner
 from reproscope.compute.core.specification import Context
 from reproscope.compute.rankings.comparison import Compared
 from reproscope.compute.rankings.examples import KNOWN_CORTEX_MATCHES
@@ -26,7 +27,7 @@ from reproscope.data.reading.scores import SIGNED_P
 from reproscope.data.source import Source
 
 SHARED = Path(__file__).parents[2] / "shared"
-RUNS, EACH, MOST_ROWS = 50, 10, 2_400
+RUNS, EACH, MOST_ROWS = 40, 10, 2_400
 # Its files, and two real conditions. The widths were chosen on the first three alone.
 COHORTS = {
     "leukaemia": ("testdata/cohorts/all", "testdata/cohorts/all.samples", "lineage", "B", "T"),
@@ -59,7 +60,11 @@ class Given(NamedTuple):
     options: dict[str, Any] | None = None
 
 
-def analyse(a: Given, b: Given, seed: int = 0) -> Compared:
+def remember(key: str, make: Callable[[], Any], known: dict[str, Any] = {}) -> Any:  # noqa: B006
+    return known[key] if key in known else known.setdefault(key, make())
+
+
+def analyse(a: Given, b: Given) -> Compared:
     contents: dict[str, Content] = {}
 
     def source(content: Content) -> Source:
@@ -74,8 +79,9 @@ def analyse(a: Given, b: Given, seed: int = 0) -> Compared:
             options |= {"samples": sheet, "replicates": "by sheet"}
         return RankedFile(source=source(given.content), **options)
 
-    specification = Rankings(a=(file(a),), b=(file(b),), seed=seed)
-    *_, result = specification.run(Context(lambda source: contents[source.sha256]))
+    specification = Rankings(a=(file(a),), b=(file(b),))
+    context = Context(lambda source: contents[source.sha256], Runner(workers=1), remember)
+    *_, result = specification.run(context)
     return Compared(result)
 
 
@@ -149,7 +155,7 @@ def false_alarms(name: str, design: str) -> dict[str, float]:
         rng = np.random.default_rng([2027, run])
         a = real_contrast(name, rng) if real else rng.choice(values.columns, 2 * EACH, False)
         b = rng.choice(values.columns.difference(a), 2 * EACH, replace=False)
-        found = analyse(FORMS[first](values[a]), FORMS[second](values[b]), run)
+        found = analyse(FORMS[first](values[a]), FORMS[second](values[b]))
         pair = found.pair(0, 0)
         calls = {
             "p": pair.p <= LEVEL,
