@@ -137,8 +137,9 @@ def _numbers(scores: pd.Series, own: str, noun: str) -> Stats:
         Stat(label, f"{scores[f'{own}score']:.3f}", f"of at most {scores.identical_score:.3f}")
     ]
     if pd.notna(scores.chance):
-        by = UNRELATED[scores.null].capitalize()
-        stats.append(Stat(by, f"{scores.chance:.3f}", f"95% below {scores.chance_95:.3f}"))
+        stats.append(
+            Stat(UNRELATED[scores.null].capitalize(), f"{scores.chance:.3f}", "on average")
+        )
     if pd.notna(scores.p):
         stats.append(Stat("q", f"{scores[f'{own}q']:.2g}", f"p = {scores[f'{own}p']:.2g}"))
     return Stats([*stats, Stat(f"Shared {noun}s", f"{scores.genes:,}")])

@@ -56,10 +56,10 @@ def _overview(found: Compared, view: View) -> list[Block]:
         table[f"p_{key}"] = 10 ** -np.abs(found.arrays["pathway_evidence"][number, table.index])
         hint = "Its genes' mean place in this list: 0% is the top, and 100% the bottom"
         columns.append(Column(f"place_{key}", title, ".0%", hint))
-    carriers = {
-        number: " ".join(_members(found, scope, number).query("carries").gene[:_MOST_NAMED])
-        for number in table.index[table.q <= LEVEL]
-    }
+    carriers = {}
+    for number in table.index[table.q <= LEVEL]:
+        genes, carrying = _members(found, scope, number)
+        carriers[number] = " ".join(genes.gene.tolist()[: min(carrying, _MOST_NAMED)])
     table["carried_by"] = pd.Series(carriers, dtype="str")
     listed = Table(
         "pathways",
@@ -80,8 +80,10 @@ def _pathway(found: Compared, view: View) -> list[Block]:
     if tests.empty:
         return []
     ids = tests.pathway.tolist()
-    test = tests.iloc[ids.index(pick(view, "pathway", dict(zip(ids, tests.name, strict=True))))]
-    genes = _members(found, scope, int(str(test.name)))
+    test = tests.iloc[
+        ids.index(pick(view, "pathway", dict(zip(ids, tests.name.tolist(), strict=True))))
+    ]
+    genes, carriers = _members(found, scope, int(str(test.name)))
     outcome = {"opposite": "moves in opposite directions"}.get(
         test.direction, f"replicates: it goes {test.direction}"
     )
@@ -90,7 +92,7 @@ def _pathway(found: Compared, view: View) -> list[Block]:
         Column(f"place_{key}", title, ".1%", "0% is the top, and 100% the bottom")
         for key, title in zip(scope.keys, scope.titles, strict=True)
     ]
-    carrying = genes[genes.carries].drop(columns="carries")
+    carrying = genes.iloc[:carriers]
     caption = f"Those in the {DEFAULT_PIVOT:.0%} of the lists towards which the pathway leans."
     return [
         Text(test["name"], "heading"),
@@ -99,7 +101,7 @@ def _pathway(found: Compared, view: View) -> list[Block]:
             "pathway-places",
             "Its genes in each ranking",
             "A line for each gene, in colour if it carries the pathway.",
-            _barcode(genes, scope),
+            _barcode(genes, carriers, scope),
         ),
         Table(
             "pathway-genes", "The genes that carry it", caption, carrying, columns[: 1 + MOST_SHOWN]
@@ -107,8 +109,8 @@ def _pathway(found: Compared, view: View) -> list[Block]:
     ]
 
 
-def _members(found: Compared, scope: Scope, pathway: int) -> pd.DataFrame:
-    """Each one's place in each list, from 0 to 1. Those nearest the pathway's end come first."""
+def _members(found: Compared, scope: Scope, pathway: int) -> tuple[pd.DataFrame, int]:
+    """Each one's place in each list, from 0 to 1; and how many, from the first on, carry it."""
     members = found.members(pathway)
     ranks = found.arrays["ranks"][np.ix_(scope.numbers, members)]
     places = (
@@ -117,22 +119,23 @@ def _members(found: Compared, scope: Scope, pathway: int) -> pd.DataFrame:
     lean = np.sign(found.arrays["pathway_evidence"][scope.numbers, pathway])[:, None]
     lean = lean if len(lean) == 2 else np.sign(np.nansum(lean))
     depth = np.sort(np.where(lean < 0, 1 - places, places), axis=0)[scope.at_least - 1]
-    columns = {f"place_{key}": own for key, own in zip(scope.keys, places, strict=True)}
-    table = pd.DataFrame({"gene": found.genes.gene.array.take(members), **columns})
-    return table.assign(carries=depth <= DEFAULT_PIVOT).iloc[np.argsort(depth, kind="stable")]
+    order = np.argsort(depth, kind="stable")
+    columns = {f"place_{key}": own[order] for key, own in zip(scope.keys, places, strict=True)}
+    genes = found.genes.gene.array.take(members[order])
+    return pd.DataFrame({"gene": genes, **columns}), int(np.sum(depth <= DEFAULT_PIVOT))
 
 
-def _barcode(genes: pd.DataFrame, scope: Scope) -> dict[str, Any]:
+def _barcode(genes: pd.DataFrame, carriers: int, scope: Scope) -> dict[str, Any]:
     keys, traces = scope.keys[:MOST_SHOWN], []
-    for carries, colour in ((False, theme.CHANCE), (True, theme.BLUE)):
-        own = genes[genes.carries == carries]
-        places = own[[f"place_{key}" for key in keys]].to_numpy().T
+    names, every = theme.texts(genes.gene.tolist()), np.array([genes[f"place_{k}"] for k in keys])
+    for own, colour in ((slice(carriers, None), theme.CHANCE), (slice(carriers), theme.BLUE)):
+        places = every[:, own]
         trace = {
             "type": "scatter",
             "mode": "markers",
             "x": places.ravel().round(4).tolist(),
-            "y": np.repeat(np.arange(len(keys)), len(own)).tolist(),
-            "text": theme.texts(own.gene) * len(keys),
+            "y": np.repeat(np.arange(len(keys)), places.shape[1]).tolist(),
+            "text": names[own] * len(keys),
             "marker": {"symbol": "line-ns", "size": 24, "line": {"color": colour, "width": 1.3}},
             "hovertemplate": "%{text}<br>%{x:.1%}<extra></extra>",
         }

@@ -60,15 +60,15 @@ def significance(
         "chance": mean[0],
         "chance_95": upper[0],
         "p": p[0],
-        "opposite_p": _as_reported(p)[-1],
+        "opposite_p": (p * _looks(p))[-1].clip(max=1),
         "shuffled_genes_score": shuffled[0],
         "shuffled_genes_p": shuffled[1],
     }
 
 
-def _as_reported(p: np.ndarray) -> np.ndarray:
+def _looks(scores: np.ndarray) -> np.ndarray:
     """The direction that was not asked for is a second look at the pair, so its p is doubled."""
-    return np.minimum(p * np.arange(1, len(p) + 1)[:, None], 1)
+    return np.arange(1, len(scores) + 1)[:, None]
 
 
 def _permutation_test(
@@ -82,9 +82,17 @@ def _permutation_test(
     )
     wanted = np.ones(scores.shape, bool)
     for times in FURTHER:
-        test.run(wanted, times * specification.resamples)
-        q = np.array([q_values(p) for p in _as_reported(test.p())])
-        wanted &= test.unbeaten() & (q > LEVEL)
+        test.run(wanted, times * specification.resamples, LEVEL / _looks(scores))
+        sure = (
+            np.array(
+                [q_values(p * looks) for p, looks in zip(test.p(), _looks(scores), strict=True)]
+            )
+            <= LEVEL
+        )
+        wanted &= test.unbeaten() & ~sure
+        wanted[1:] &= not sure[
+            0
+        ].any()  # what was not asked for is worth it only if nothing is found
     return test
 
 

@@ -70,12 +70,16 @@ def of_table(file: RankedFile, dataset: Dataset, rows: np.ndarray, *, alone: boo
     ranking, model = profiles.Ranking(control, scale != "logged", lowest), None
     if units:
         notes += units.notes
-        means = profiles.group_means(values, units.of_sample[None])[0]
-        model = profiles.ConditionMeans(means, units.condition, units.blocks, ranking)
+        each = profiles.group_means(values, units.of_sample[None])[0]
+        values = profiles.group_means(each, units.condition[None])[0]
+        model = profiles.ConditionMeans(
+            each.astype(np.float32), units.condition, units.blocks, ranking
+        )
+    scores = ranking.scores(values)
     return Ranked(
         file=dataset.name,
         names=names,
-        scores=model.scores(model.design[None])[0] if model else ranking.scores(values),
+        scores=profiles.rounded(scores, like=values) if control or averaged else scores,
         how=", ".join([*steps, direction(lowest)]),
         has_values=control or held != "ranks",
         are_levels=not (control or held),

@@ -11,7 +11,7 @@ from reproscope.compute.rankings.stats.moderated_t import signed_evidence
 from reproscope.compute.rankings.stats.normal_scores import normal_scores
 
 SMALLEST = 10
-ASSUMED_CORRELATION = 0.1  # within a set, where no samples show it
+ASSUMED_CORRELATION = 0.25  # where no samples show it: as in the most tightly knit real sets
 
 
 def camera(

@@ -137,7 +137,7 @@ def expected_scores(lists: Lists, pairs: np.ndarray, scoring: Scoring) -> np.nda
     size = -ndtri((edges[:-1] + edges[1:]) / 2)
     agreeing = expit(np.sinh(2 * _TELLING_THETA) * np.outer(size, size))
     cells = np.zeros((len(pairs), 2, 2, _CELLS, _CELLS), np.float32)
-    room = np.empty((4, lists.rank.shape[1] + 1), np.int32)
+    room = np.empty((6, lists.rank.shape[1] + 1), np.int32)
     _weigh_ends(lists, np.ascontiguousarray(pairs, np.int64), float(scoring.pivot), room, cells)
     held = np.stack([cells.sum(axis=2), cells.sum(axis=1)])[:, :, : 1 + (scoring.ends != "top")]
     inside = (held * agreeing.astype(np.float32)).cumsum(axis=-1).cumsum(axis=-2)
@@ -153,17 +153,23 @@ def _weigh_ends(
     for pair in range(len(pairs)):
         n, order_a, _, _, rank_b = shared_order(lists, pairs[pair, 0], pairs[pair, 1], room)
         pivot = round(pivot_share * n)
-        per_weight = 1 / (pivot * (pivot + 1.0) * (pivot + 2.0) / 6 + (n - pivot))
+        per_weight = np.float32(1 / (pivot * (pivot + 1.0) * (pivot + 2.0) / 6 + (n - pivot)))
         reach = max(min(pivot, n // 2) if pivot_share else n // 2, 1)
-        per_cell = _CELLS / reach
+        per_cell = (_CELLS << 32) // reach
+        xs, places = room[4], room[5]
         for end in range(2):
+            found = 0  # each is written, and kept only if the count moves on
             for x in range(reach):
                 place = rank_b[np.uint32(order_a[np.uint64(n - 1 - x if end else x)])]
-                y = min(place, n - 1 - place)
+                xs[np.uint64(found)], places[np.uint64(found)] = x, place
+                found += np.uint32(place - reach) >= np.uint32(n - 2 * reach)
+            own = cells[pair, end].reshape(-1)
+            for k in range(found):
+                x, y = xs[k], min(places[k], n - 1 - places[k])
+                row = (y != places[k]) * _CELLS + (x * per_cell >> 32)
                 height = max(pivot - max(x, y), 1)
-                column = np.uint64(min(int(y * per_cell), _CELLS - 1))
-                weight = (y < reach) * per_weight * (height * (height + 1) >> 1)
-                cells[pair, end, np.uint64(y != place), np.uint64(x * per_cell), column] += weight
+                weight = np.float32(height * (height + 1) >> 1) * per_weight
+                own[np.uint64(row * _CELLS + (y * per_cell >> 32))] += weight
 
 
 Task = tuple[int, int, np.ndarray]  # its number in its group, the pair to draw from, and the θ

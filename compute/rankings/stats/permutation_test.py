@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy.special import binom
 
-from reproscope.compute.core.inference import LEVEL, permutation_p
+from reproscope.compute.core.inference import permutation_p
 from reproscope.compute.core.runner import Runner
 from reproscope.compute.rankings.stats.lists import Lists, rank_quickly
 from reproscope.compute.rankings.stats.r2ks import ROUNDING, r2ks
@@ -58,12 +58,12 @@ class SamplePermutation:
         self._pairs, self._scores, self._runner = pairs, scores, runner
         self._done = 0
         self.permutations = np.zeros(scores.shape, int)
-        self._reached, self._sum, self._95th = np.zeros((3, 2, *scores.shape))  # for each side
+        self._reached, self._mean, self._95th = np.zeros((3, 2, *scores.shape))  # for each side
 
-    def run(self, wanted: np.ndarray, permutations: int) -> None:
-        """Takes the `wanted` tests on to this many, but leaves one once its p must pass 0.05."""
+    def run(self, wanted: np.ndarray, permutations: int, levels: np.ndarray) -> None:
+        """Takes the `wanted` tests on to this many, but leaves one once p must pass its level."""
         while self._done < permutations:
-            going = wanted & (self._reached.max(axis=0) <= LEVEL * permutations)
+            going = wanted & (self._reached.max(axis=0) <= levels * permutations)
             if not going.any():
                 return
             self._round(going, min(max(2 * self._done, FIRST_ROUND), permutations))
@@ -75,8 +75,8 @@ class SamplePermutation:
         return self._reached.max(axis=0) == 0
 
     def mean_and_95th(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of the permuted scores, for the side on which they are higher."""
-        return self._sum.max(axis=0) / self.permutations, self._95th.max(axis=0)
+        """Of the first round's scores, for the side on which they are higher."""
+        return self._mean.max(axis=0), self._95th.max(axis=0)
 
     def _round(self, going: np.ndarray, end: int) -> None:
         lists, studies, *_ = self._shared
@@ -90,16 +90,18 @@ class SamplePermutation:
             size = int(np.clip(size, 1, MOST_PER_TASK))
             own, held = self._pairs[pair[test], side], self._pairs[pair[test], 1 - side]
             tests = np.column_stack([direction[test], held, own])
+            # After the first round it only matters whether a score is reached.
+            floors = (self._scores[direction[test], pair[test]] - 2 * ROUNDING) * bool(self._done)
             starts = range(self._done, end, size)
-            tasks += [(number, start, min(size, end - start), tests) for start in starts]
+            tasks += [(number, start, min(size, end - start), tests, floors) for start in starts]
             places.append(((side, direction[test], pair[test]), len(starts)))
         stage = f"Permuting samples, up to {end:,} times"
         found = iter(self._runner.map(_permute, self._shared, tasks, stage=stage))
         for at, batches in places:
             null = np.concatenate([next(found) for _ in range(batches)])
             self._reached[at] += (null >= self._scores[at[1:]] - ROUNDING).sum(axis=0)
-            self._sum[at] += null.sum(axis=0)
-            self._95th[at] = np.quantile(null, 0.95, axis=0)
+            if not self._done:
+                self._mean[at], self._95th[at] = null.mean(axis=0), np.quantile(null, 0.95, axis=0)
         self.permutations[going] += end - self._done
         self._done = end
 
@@ -122,10 +124,10 @@ def permuted(model: Model, times: int, rng: np.random.Generator) -> np.ndarray:
 
 def _permute(
     shared: tuple[Lists, list[Permutable], list[Scoring], int],
-    task: tuple[int, int, int, np.ndarray],
+    task: tuple[int, int, int, np.ndarray, np.ndarray],
 ) -> np.ndarray:
     """times × tests: the score of each held list against the other, made again."""
-    (lists, studies, scorings, seed), (number, start, times, tests) = shared, task
+    (lists, studies, scorings, seed), (number, start, times, tests, floors) = shared, task
     model, numbers, items = studies[number]
     rng = np.random.default_rng([seed, number, start])
     (held, first), (own, second) = (np.unique(tests[:, k], return_inverse=True) for k in (1, 2))
@@ -141,6 +143,6 @@ def _permute(
     null = np.empty((times, len(tests)))
     for direction, scoring in enumerate(scorings):
         these = tests[:, 0] == direction
-        found = r2ks(both, pairs[:, these].reshape(-1, 2), scoring)
+        found = r2ks(both, pairs[:, these].reshape(-1, 2), scoring, np.tile(floors[these], times))
         null[:, these] = found.score.reshape(times, -1)
     return null

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+
+from reproscope.compute.core.kernel import kernel
 
 _SIGNIFICANT_DIGITS = 10
+_STRIP = 256
 
 
 class Ranking(NamedTuple):
@@ -30,36 +32,51 @@ class ConditionMeans(NamedTuple):
     ranking: Ranking
 
     def scores(self, designs: np.ndarray) -> np.ndarray:
-        means = group_means(self.values, designs)
-        return self.ranking.scores(means if self.ranking.control else _rounded(means))
+        return self.ranking.scores(group_means(self.values, designs))
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """groupings × groups × items, from groupings × columns of group numbers. Gaps are skipped."""
-    shape = (len(groups), groups.max() + 1, values.shape[1])
-    rows = groups + shape[1] * np.arange(shape[0])[:, None]
-    columns = np.broadcast_to(np.arange(len(values)), groups.shape)
-    member = csr_array(
-        (np.ones(groups.size), (rows.ravel(), columns.ravel())), (shape[0] * shape[1], len(values))
-    )
+    """groupings × groups × items, from groupings × columns of group numbers. Gaps are skipped.
+
+    Every grouping has groups of the same sizes.
+    """
+    values, groups = np.ascontiguousarray(values), np.ascontiguousarray(groups, np.int64)
+    sizes = np.bincount(groups[0]).astype(values.dtype)[:, None]
+    sums = np.zeros((len(groups), len(sizes), values.shape[1]), values.dtype)
+    _add_up(values, groups, sums)
+    if np.isnan(sums[0]).any():
+        missing, (sums, sizes) = np.isnan(values), np.zeros((2, *sums.shape), values.dtype)
+        _add_up(np.where(missing, 0, values), groups, sums)
+        _add_up((~missing).astype(values.dtype), groups, sizes)
     with np.errstate(invalid="ignore"):
-        means = member @ values / member.sum(axis=1)[:, None]
-        if np.isnan(means).any():
-            missing = np.isnan(values)
-            means = member @ np.where(missing, 0, values) / (member @ ~missing)
-    return means.reshape(shape)
+        return np.divide(sums, sizes, out=sums)
+
+
+@kernel()
+def _add_up(values: np.ndarray, groups: np.ndarray, sums: np.ndarray) -> None:
+    """A strip of items at a time, which all the groupings then find in the cache."""
+    for start in range(0, values.shape[1], _STRIP):
+        for grouping in range(len(groups)):
+            for column in range(len(values)):
+                own = values[column, start : start + _STRIP]
+                total = sums[grouping, groups[grouping, column], start : start + _STRIP]
+                for item in range(len(own)):
+                    total[item] += own[item]
 
 
 def against_median(logs: np.ndarray, *, were_unlogged: bool) -> np.ndarray:
     """Log fold changes against an artificial control: each item's median over the columns."""
     ordered = np.swapaxes(logs, -1, -2).copy()
     ordered.sort()
-    known = logs.shape[-2] - np.count_nonzero(np.isnan(logs), axis=-2)[..., None]
-    low, high = (np.take_along_axis(ordered, (known - k) // 2, -1)[..., 0] for k in (1, 0))
+    low, high = ordered[..., (logs.shape[-2] - 1) // 2], ordered[..., logs.shape[-2] // 2]
+    if np.isnan(ordered[..., -1]).any():
+        known = np.count_nonzero(~np.isnan(ordered), axis=-1)[..., None]
+        low, high = (np.take_along_axis(ordered, (known - k) // 2, -1)[..., 0] for k in (1, 0))
     with np.errstate(invalid="ignore"):  # infinities
-        middle = np.logaddexp2(low, high) - 1 if were_unlogged else (low + high) / 2
-        control = np.where(low == high, low, middle)[..., None, :]
-        return _rounded(np.where(logs == control, 0, logs - control), like=np.stack([low, high]))
+        above = np.log2((1 + np.exp2(high - low)) / 2) if were_unlogged else (high - low) / 2
+        control = np.where(low == high, low, low + above)[..., None, :]
+        changes = logs - control
+    return np.where(logs == control, 0, changes) if np.isinf(control).any() else changes
 
 
 def are_signatures(values: np.ndarray) -> np.ndarray:
@@ -91,11 +108,11 @@ def are_contrasts(values: np.ndarray) -> bool:
     return bool(peaks_at_zero) or _mean_correlation(values) < 0.7
 
 
-def _rounded(values: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+def rounded(scores: np.ndarray, like: np.ndarray) -> np.ndarray:
     """So that 9.1 − 9.0 ties with 5.1 − 5.0, and is not ordered by floating-point error."""
-    sizes = np.abs(values if like is None else like)
+    sizes = np.abs(like)
     largest = sizes.max(where=np.isfinite(sizes), initial=0) or 1
-    return values.round(_SIGNIFICANT_DIGITS - int(np.floor(np.log10(largest))))
+    return scores.round(_SIGNIFICANT_DIGITS - int(np.floor(np.log10(largest))))
 
 
 def _mean_correlation(values: np.ndarray) -> float:

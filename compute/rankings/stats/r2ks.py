@@ -22,16 +22,20 @@ class Rectangles(NamedTuple):
     overlap: np.ndarray  # the items in it
 
 
-def r2ks(lists: Lists, pairs: np.ndarray, scoring: Scoring) -> Rectangles:
+def r2ks(
+    lists: Lists, pairs: np.ndarray, scoring: Scoring, floor: np.ndarray | float = 0.0
+) -> Rectangles:
     """R = max over i, j of W(i, j)/T − i·j/N², for each row (a, b) of `pairs`.
 
     The two lists are cut down to the N items that they share. W sums the weights of the items in
     the top i of one and the top j of the other. An item's weight is the smaller of those of its two
     positions (see `position_weights`), and T sums the weights of all positions. R is the largest
     over the ends that `scoring` names, and lies between 0 and `identical_score`.
+
+    A pair that does not pass its `floor` gets that as its score, which is quicker to find out.
     """
     items = lists.rank.shape[1]
-    score, counts = np.zeros(len(pairs)), np.zeros((5, len(pairs)), np.int64)
+    score, counts = np.zeros(len(pairs)) + floor, np.zeros((5, len(pairs)), np.int64)
     search_pairs(
         lists,
         np.ascontiguousarray(pairs, np.int64),

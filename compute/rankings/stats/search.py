@@ -11,8 +11,6 @@ The plane is cut into blocks. Inside the block whose lower corner is (r0, c0),
 The two brackets are running sums along the block's sides. Their peaks are found for a whole strip
 of blocks at once, in vector registers, and only a block whose bound beats the best value so far
 is opened. Axis 0 is rows and axis 1 columns, throughout.
-
-All of the search is in this file, since numba's cache does not notice a change in any other.
 """
 
 from typing import NamedTuple
@@ -122,7 +120,7 @@ def search_pairs(
                 n == last_n,
             )
             last_n = n
-            value, rows, columns = _best_rectangle(plane, points, price)
+            value, rows, columns = _best_rectangle(plane, points, price, score[pair] * total)
             if value / total > score[pair] + ROUNDING:
                 score[pair], counts[1, pair] = value / total, match
                 counts[2, pair], counts[3, pair] = plane.cut[0, rows], plane.cut[1, columns]
@@ -182,8 +180,10 @@ def _place_points(
 
 
 @register_jitable
-def _best_rectangle(plane: Plane, points: int, price: float) -> tuple[float, int, int]:
-    """The largest f, and its rows and columns."""
+def _best_rectangle(
+    plane: Plane, points: int, price: float, floor: float
+) -> tuple[float, int, int]:
+    """The largest f, and its rows and columns; or `floor`, if none is larger."""
     blocks = blocks_across(points)
     side = 4 * (points // (4 * blocks) + 1)
     partner, weight, cut, corner, bound, peak = (
@@ -196,6 +196,7 @@ def _best_rectangle(plane: Plane, points: int, price: float) -> tuple[float, int
             cut[axis, k + 1] = cut[axis, points]
 
     best, rows, columns = _fill_corners(plane, blocks, side, price)
+    best = max(best, floor)
     for axis in range(2):
         _fill_peaks(plane, axis, blocks, side, price, best)
 

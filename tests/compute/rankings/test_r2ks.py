@@ -149,3 +149,13 @@ def test_a_pair_scores_the_same_after_any_other(seed, pivot):
     pairs, scoring = rng.permutation(all_pairs(7)), Scoring(pivot)
     alone = [r2ks(lists, pair[None], scoring).score[0] for pair in pairs]
     assert r2ks(lists, pairs, scoring).score.tolist() == alone
+
+
+@pytest.mark.parametrize("scoring", [Scoring(), Scoring(0)])
+def test_a_floor_changes_only_the_scores_below_it(scoring):
+    rng = np.random.default_rng(0)
+    lists = Lists.from_ranks([rng.permutation(500) for _ in range(20)])
+    plain = r2ks(lists, all_pairs(20), scoring).score
+    floor = plain * rng.uniform(0.8, 1.2, len(plain))
+    floored = r2ks(lists, all_pairs(20), scoring, floor).score
+    np.testing.assert_allclose(floored, np.maximum(plain, floor), atol=1e-13)
