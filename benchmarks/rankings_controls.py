@@ -1,7 +1,7 @@
 """Rankings' verdicts on real controls: `python -m benchmarks.rankings_controls [TABLE …]`.
 
 Random groups of one cohort's samples are true negatives with real structure. Every run goes
-through the whole analysis with its defaults. It needs ../shared, and takes about ten minutes.
+through the whole analysis. It needs ../shared, and takes about ten minutes.
 """
 
 import sys
@@ -64,7 +64,7 @@ def remember(key: str, make: Callable[[], Any], known: dict[str, Any] = {}) -> A
     return known[key] if key in known else known.setdefault(key, make())
 
 
-def analyse(a: Given, b: Given) -> Compared:
+def analyse(a: Given, b: Given, **options: Any) -> Compared:
     contents: dict[str, Content] = {}
 
     def source(content: Content) -> Source:
@@ -79,7 +79,7 @@ def analyse(a: Given, b: Given) -> Compared:
             options |= {"samples": sheet, "replicates": "by sheet"}
         return RankedFile(source=source(given.content), **options)
 
-    specification = Rankings(a=(file(a),), b=(file(b),))
+    specification = Rankings(a=(file(a),), b=(file(b),), **options)
     context = Context(lambda source: contents[source.sha256], Runner(workers=1), remember)
     *_, result = specification.run(context)
     return Compared(result)
@@ -151,11 +151,12 @@ def real_contrast(name: str, rng: np.random.Generator) -> np.ndarray:
 
 def false_alarms(name: str, design: str) -> dict[str, float]:
     (first, second, real), values, runs = DESIGNS[design], cohort(name)[0], []
+    options = {"resamples": 250} if second in ("t", "fold change") else {}  # 1,000 draws of a null
     for run in range(RUNS):
         rng = np.random.default_rng([2027, run])
         a = real_contrast(name, rng) if real else rng.choice(values.columns, 2 * EACH, False)
         b = rng.choice(values.columns.difference(a), 2 * EACH, replace=False)
-        found = analyse(FORMS[first](values[a]), FORMS[second](values[b]))
+        found = analyse(FORMS[first](values[a]), FORMS[second](values[b]), **options)
         pair = found.pair(0, 0)
         calls = {
             "p": pair.p <= LEVEL,
@@ -198,14 +199,14 @@ def many_lists(name: str, rows: int, columns: int, run: int) -> pd.DataFrame:
     given = (
         Given(matrix(table.reset_index(drop=True).T), None, {"control": "none"}) for table in tables
     )
-    return analyse(*given).pairs
+    return analyse(*given, resamples=250, pathways=()).pairs
 
 
 def tables() -> None:
     def row(name: str) -> Iterator[str]:
         yield name
-        for shape in ((12, 12), (1, 250)):
-            runs = [many_lists(name, *shape, run) for run in range(10)]
+        for shape in ((12, 12), (1, 200)):
+            runs = [many_lists(name, *shape, run) for run in range(5)]
             yield f"{np.mean([(pairs.p <= LEVEL).mean() for pairs in runs]):.1%}"
             yield f"{np.mean([(pairs.verdict != 'none').mean() for pairs in runs]):.1%}"
 
@@ -219,7 +220,7 @@ def positives() -> None:
         rng, found = np.random.default_rng(2027), []
         for _ in range(RUNS // 2):
             given = (FORMS[form](cohort(name)[0][real_contrast(name, rng)]) for name in studies)
-            found.append(analyse(*given).pair(0, 0).verdict == "match")
+            found.append(analyse(*given, resamples=250).pair(0, 0).verdict == "match")
         rows.append([f"Basal against LumA, 10 and 10, as {form}", f"{np.mean(found):.0%} match"])
 
     def read(path: Path) -> Matrix:

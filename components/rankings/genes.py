@@ -25,8 +25,8 @@ from reproscope.components.rankings.replication import MOST_SHOWN, USES, Scope, 
 from reproscope.compute.core.inference import LEVEL
 from reproscope.compute.rankings.comparison import Compared
 
-_MOST_DRAWN, _MOST_BEHIND, _MOST_ROWS = 1_500, 400, 2_000
-_KINDS = {"Not shown": theme.CHANCE, "Opposite": theme.ORANGE, "Same direction": theme.BLUE}
+_MOST_DRAWN, _MOST_BEHIND, _MOST_ROWS = 2_500, 400, 2_000
+_KINDS = {"Not significant": theme.CHANCE, "Opposite": theme.ORANGE, "Same direction": theme.BLUE}
 
 
 def genes_tab(found: Compared) -> Section:
@@ -84,10 +84,10 @@ def _overview(found: Compared, view: View) -> list[Block]:
     if len(scope.numbers) == 2:
         table["pair_verdict"] = scope.pair.scores.verdict
         figure = _scatter(found, scope, _points(tests, effects, found.genes.gene), 340)
-        note = f"Of each kind, at most {_MOST_DRAWN:,} are drawn. Search finds any {noun}."
+        note = f"Past {_MOST_DRAWN:,} of a kind, a sample is drawn. Search finds any {noun}."
         blocks.append(Figure("effects", "Effect against effect", note, figure, wide=True))
     blocks += [
-        Text(scope.sentence(tests, noun)),
+        Text(scope.sentence(tests, noun), "note"),
         listed("replicated", "In the same direction", caption, table[~opposite]),
     ]
     if opposite.any():
@@ -148,7 +148,7 @@ def _points(tests: pd.DataFrame, effects: np.ndarray, genes: pd.Series) -> list[
     traces = []
     for kind, (name, colour) in enumerate(_KINDS.items()):
         own = tests.index[kinds == kind]
-        own = own[:_MOST_DRAWN] if kind else own[:: 1 + len(own) // _MOST_DRAWN]
+        own = own[:_MOST_BEHIND].union(own[:: 1 + len(own) // _MOST_DRAWN])
         names = genes.array.take(own).tolist()
         hover = "%{text}<br>%{x:.2f} and %{y:.2f}<extra></extra>"
         described = {"name": name, "text": theme.texts(names), "hovertemplate": hover}
@@ -169,8 +169,13 @@ def _scatter(
     found: Compared, scope: Scope, traces: list[dict[str, Any]], height: int
 ) -> dict[str, Any]:
     x, y = (
-        theme.axis(f"{theme.text(title)}<br>{theme.text(_effect(found, scope, k))}")
-        | {"zeroline": True, "zerolinecolor": theme.CHANCE}
+        theme.axis(zeroline=True, zerolinecolor=theme.CHANCE)
+        | {
+            "title": {
+                "text": f"{theme.text(title, 30)}<br>{theme.text(_effect(found, scope, k), 30)}",
+                "font": {"size": 12},
+            }
+        }
         for k, title in enumerate(scope.titles)
     )
     return theme.figure(traces, height=height, xaxis=x, yaxis=y, showlegend=True)

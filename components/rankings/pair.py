@@ -103,7 +103,7 @@ def pair_blocks(found: Compared, view: View) -> list[Block]:
     sentence = verdict(scores, pair.names, found.facts["ends"], among=found.scored)
     return [
         *([Text(sentence)] if len(found.pairs) > 1 else []),
-        _numbers(scores, own, noun),
+        _numbers(scores, own, noun, alone=len(found.pairs) == 1),
         *_figures(found, items, ranks, pair.titles, cuts, ends),
         *choices,
         *(_overlap(found, pair, items, ranks, cuts, ends) if cuts[0] else []),
@@ -127,11 +127,13 @@ def _titles(found: Compared, a: str, b: str) -> list[str]:
     ]
     if short[0].casefold() == short[1].casefold():
         sides = labels(found.facts["sides"]) if found.two_sided else "AB"
+        if len(found.pairs) == 1 and found.two_sided:
+            return list(sides)
         return [f"{shorten(short[k], 16)} ({shorten(sides[k], 24)})" for k in range(2)]
     return short
 
 
-def _numbers(scores: pd.Series, own: str, noun: str) -> Stats:
+def _numbers(scores: pd.Series, own: str, noun: str, *, alone: bool) -> Stats:
     label = "Opposite score" if own else "R2KS score"
     stats = [
         Stat(label, f"{scores[f'{own}score']:.3f}", f"of at most {scores.identical_score:.3f}")
@@ -140,7 +142,9 @@ def _numbers(scores: pd.Series, own: str, noun: str) -> Stats:
         stats.append(
             Stat(UNRELATED[scores.null].capitalize(), f"{scores.chance:.3f}", "on average")
         )
-    if pd.notna(scores.p):
+    if pd.notna(scores.p) and alone:
+        stats.append(Stat("p", f"{scores[f'{own}p']:.2g}"))
+    elif pd.notna(scores.p):
         stats.append(Stat("q", f"{scores[f'{own}q']:.2g}", f"p = {scores[f'{own}p']:.2g}"))
     return Stats([*stats, Stat(f"Shared {noun}s", f"{scores.genes:,}")])
 

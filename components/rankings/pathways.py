@@ -51,11 +51,9 @@ def _overview(found: Compared, view: View) -> list[Block]:
     columns = [Column("name", "Pathway"), Column("verdict", "Replicates")]
     columns.append(Column("q", "q", ".2g", "The false discovery rate, by AdaFilter"))
     table["verdict"] = table.direction.where(table.q <= LEVEL, "none")
-    for key, title, number in zip(scope.keys, scope.titles, scope.numbers, strict=True):
+    for key, number in zip(scope.keys, scope.numbers, strict=True):
         table[f"place_{key}"] = found.arrays["pathway_places"][number, table.index]
         table[f"p_{key}"] = 10 ** -np.abs(found.arrays["pathway_evidence"][number, table.index])
-        hint = "Its genes' mean place in this list: 0% is the top, and 100% the bottom"
-        columns.append(Column(f"place_{key}", title, ".0%", hint))
     carriers = {}
     for number in table.index[table.q <= LEVEL]:
         genes, carrying = _members(found, scope, number)
@@ -66,12 +64,12 @@ def _overview(found: Compared, view: View) -> list[Block]:
         "Pathways, the surest first",
         "Each is tested in each list, allowing for the correlation of its genes.",
         table,
-        columns[: 3 + MOST_SHOWN],
+        [*columns, Column("genes", "Genes", ",d")],
         {"pathway": "pathway"},
         {"pathway": table.pathway.iloc[0]},
         most_rows=_MOST_ROWS,
     )
-    return [*scope.choices, Text(sentence), listed]
+    return [*scope.choices, listed, Text(sentence, "note")]
 
 
 def _pathway(found: Compared, view: View) -> list[Block]:

@@ -64,7 +64,7 @@ def overlap_plot(cuts: np.ndarray, surprise: np.ndarray, titles: Sequence[str]) 
 def _grid(
     z: np.ndarray, edges: np.ndarray, unit: str, hover: str, **settings: Any
 ) -> dict[str, Any]:
-    bar = theme.level_colour_bar(unit, 270, nticks=4)
+    bar = theme.colour_bar(unit, nticks=4)
     bar["title"]["font"] = {"size": 12}
     at = (edges + 0.5).round(1).tolist()
     return theme.cells(z.tolist(), bar, hover, x=at, y=at, **settings)
@@ -87,5 +87,5 @@ def _square(
     outline = {"type": "rect", "line": {"color": theme.MARK, "width": 2}}
     shapes = [outline | rectangle] if rectangle else []
     y |= {"scaleanchor": "x", "constraintoward": "top"}
-    margin = {"l": 12, "r": 12, "t": 44, "b": 12}
-    return theme.figure([trace], height=330, margin=margin, xaxis=x, yaxis=y, shapes=shapes)
+    margin = {"l": 12, "r": 12, "t": 8, "b": 12}
+    return theme.figure([trace], height=300, margin=margin, xaxis=x, yaxis=y, shapes=shapes)

@@ -61,13 +61,18 @@ def shared_changes(table: pd.DataFrame, noun: str, pair_verdict: object) -> str:
     if table.empty:
         return f"No {noun} is shown to change in both ({_THRESHOLD})."
     same = table[table.direction != "opposite"]
-    text = f"{count(len(same), noun)} {_change(len(same))} in the same direction in both"
+    leaders, text = (
+        "",
+        f"{count(len(same), noun)} {_change(len(same))} in the same direction in both",
+    )
     if pair_verdict == "match" and len(same):
-        text += f", led by {listing(same['name' if 'name' in same else 'gene'].head(3))},"
-    text += f" and {opposite:,} in opposite directions ({_THRESHOLD})."
+        leaders = f" The surest: {listing(same['name' if 'name' in same else 'gene'].head(3))}."
+    text += (
+        f", and {f'{opposite:,}' if opposite else 'none'} in opposite directions ({_THRESHOLD})."
+    )
     if pair_verdict == "none":
         text += " Unrelated experiments share changes too, so that is no match."
-    return text
+    return text + leaders
 
 
 def changes_across(table: pd.DataFrame, noun: str, at_least: int, studies: int) -> str:
@@ -86,6 +91,8 @@ def _names(found: Compared, pair: pd.Series) -> str:
     a, b = shorten(pair.a), shorten(pair.b)
     if found.two_sided and loose_key(a) == loose_key(b):
         first, second = map(shorten, found.facts["sides"])
+        if len(found.pairs) == 1:
+            return f"For {a}, {first} and {second}"
         return f"{a} in {first} and {b} in {second}"
     return f"{a} and {b}"
 
