@@ -84,8 +84,10 @@ def result_json(
     yield spelled(fields)[:-1] + b',"tables":{'
     for place, (name, table) in enumerate(tables.items()):
         yield b"," * bool(place) + spelled(name) + b":["
-        for part, rows in enumerate(in_parts(table)):
-            yield b"," * bool(part) + spelled(rows.to_dict("records"))[1:-1]
+        for part, rows in enumerate(in_parts(table, 200_000)):
+            cells = zip(*(column.tolist() for _, column in rows.items()), strict=True)
+            records = list(map(dict, map(partial(zip, rows.columns.tolist()), cells)))
+            yield b"," * bool(part) + spelled(records)[1:-1]
         yield b"]"
     yield b"}}"
 

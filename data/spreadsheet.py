@@ -1,12 +1,16 @@
 """Tables as CSV in which users' text stays text."""
 
-from collections.abc import Iterator
-from typing import Any
+import io
+import re
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
-_CELLS_AT_ONCE = 200_000
-_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?\s*", re.IGNORECASE)
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -15,23 +19,34 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    header: Any = _as_text(pd.Series(map(str, table.columns), dtype=str)).tolist()
-    texts = [n for n, dtype in enumerate(table.dtypes) if not pd.api.types.is_numeric_dtype(dtype)]
-    for rows in in_parts(table):
-        for n in texts:
-            rows.isetitem(n, _as_text(rows.iloc[:, n]))
-        yield rows.to_csv(index=False, header=header, lineterminator="\n").encode()
-        header = False
+    names = _as_text(table.columns)
+    for n, rows in enumerate(in_parts(table, 4_000_000)):
+        columns, texts = [], []
+        for _, cells in rows.items():
+            if cells.dtype.kind in "fiu":
+                columns.append(pa.array(cells))
+            else:
+                codes, values = pd.factorize(cells)
+                texts += (spelled := _as_text(values))
+                columns.append(pa.array(spelled, pa.string()).take(pa.array(codes, mask=codes < 0)))
+        options = csv.WriteOptions(
+            include_header=n == 0, quoting_style=_quoting(texts), quoting_header=_quoting(names)
+        )
+        csv.write_csv(pa.table(columns, names), file := io.BytesIO(), options)
+        yield file.getvalue()
 
 
-def in_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Runs of rows, each small enough to spell out in memory. An empty table gives itself."""
-    step = max(1, _CELLS_AT_ONCE // max(1, table.shape[1]))
+def in_parts(table: pd.DataFrame, cells: int) -> Iterator[pd.DataFrame]:
+    """Runs of rows, of about so many cells. An empty table gives itself."""
+    step = max(1, cells // max(1, table.shape[1]))
     return (table.iloc[start : start + step] for start in range(0, len(table) or 1, step))
 
 
-def _as_text(column: pd.Series) -> pd.Series:
-    text = column.astype(str)
-    risky = text.str.contains(_FORMULA, na=False)
-    risky[risky] = pd.to_numeric(text[risky], errors="coerce").isna()  # "-1.5" is no formula
-    return text.mask(risky, "'" + text)
+def _as_text(values: pd.Index) -> list[str]:
+    texts = map(str, values.tolist())
+    return [f"'{t}" if _FORMULA.match(t) and not _NUMBER.fullmatch(t) else t for t in texts]
+
+
+def _quoting(texts: Iterable[str]) -> str:
+    """Arrow's "needed" quotes all text."""
+    return "needed" if _NEEDS_QUOTES.search("".join(texts)) else "none"

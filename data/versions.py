@@ -1,11 +1,13 @@
 """The software that a result's numbers came from."""
 
 from collections.abc import Mapping
+from functools import cache
 
 VERSION = "0.2.0"
 FORMAT = 2  # of the data folder and of exports; compute/migrations.py brings earlier ones forward
 
 
+@cache
 def current_versions() -> dict[str, str]:
     from importlib.metadata import version
 
