@@ -10,6 +10,8 @@ from reproscope.data.identifiers import Alignment
 from reproscope.data.notes import Note, note
 from reproscope.data.wording import listing
 
+_FINGERPRINT, _FEWEST_LEVELS = 500, 20
+
 
 def ways(files: list[Ranked]) -> list[tuple[str, str]]:
     names: dict[str, list[str]] = {}
@@ -43,6 +45,28 @@ def doubts(specification: Rankings, files: list[Ranked], noun: str) -> list[Note
         template = "The contrast was not used: no file is a matrix of samples."
         notes.append(note("method", template, caution=True))
     return notes
+
+
+def repeated_samples(files: list[Ranked], in_a: int, alignment: Alignment) -> list[Note]:
+    """Found by the order of their values, whatever their names and units."""
+    items = alignment.shared[:: 1 + len(alignment.shared) // _FINGERPRINT]
+    seen: dict[bytes, int] = {}
+    repeated = []
+    for number, (file, row_of) in enumerate(zip(files, alignment.rows, strict=True)):
+        if file.samples is None or not items:
+            continue
+        study = number if in_a == len(files) else number >= in_a
+        values = file.samples.values(np.array([row_of[item] for item in items]))
+        for name, column in zip(file.samples.samples, values.T, strict=True):
+            levels, order = np.unique(column, return_inverse=True)
+            if len(levels) >= _FEWEST_LEVELS and seen.setdefault(order.tobytes(), study) != study:
+                repeated.append(name)
+    template = (
+        "Both studies seem to hold the same {names:#sample} ({names:&3}). Lists that share "
+        "samples agree for that reason alone, so no p here shows replication. Leave them out of "
+        "one study."
+    )
+    return [note("samples", template, caution=True, names=repeated)] if repeated else []
 
 
 def unshared(parts: list[Part], alignment: Alignment, items: list[str], noun: str) -> list[Note]:

@@ -165,8 +165,9 @@ def _result(
         complete=complete,
     )
     found = Compared(numbers)
+    headline, *others = summary.summary(found, inputs.typical_length)
     return replace(
         numbers,
-        summary=summary.summary(found, inputs.typical_length) + inputs.sentences(cautions=True),
+        summary=[headline, *inputs.sentences(cautions=True), *others],
         methods=methods(specification, inputs, found),
     )

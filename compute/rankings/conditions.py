@@ -99,6 +99,7 @@ def of_contrast(
         scores=t[None],
         how=", ".join([*steps, f"higher in {first} first"]),
         model=model,
+        samples=dataset,
         evidence=evidence,
         effects=effects,
         effect_name="log fold change",

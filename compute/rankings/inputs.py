@@ -85,6 +85,7 @@ def prepare(specification: Rankings, context: Context) -> PreparedLists:
     notes += [each for file in files for each in file.notes] + account.doubts(
         specification, files, noun
     )
+    notes += account.repeated_samples(files, in_a, alignment)
     if len(parts) > 2:
         notes += account.unshared(parts, alignment, items, noun)
 

@@ -8,6 +8,7 @@ from reproscope.compute.rankings.files import Part
 from reproscope.compute.rankings.stats.permutation_test import Model
 from reproscope.compute.rankings.titles import chosen_columns
 from reproscope.data.content import RankedList
+from reproscope.data.dataset import Dataset
 from reproscope.data.notes import Note, note
 from reproscope.data.reading import names
 from reproscope.data.reading.scores import SIGNED_P
@@ -26,6 +27,7 @@ class Ranked:
     are_levels: bool = False  # amounts, such as expression, and not changes
     control: str = ""  # the same for lists that were set against the same median
     model: Model | None = None  # makes the lists again from permuted samples
+    samples: Dataset | None = None  # those that went into its conditions
     evidence: np.ndarray | None = None  # of a single list: −log10 p, with the sign of the change
     effects: np.ndarray | None = None  # and that change
     effect_name: str = ""

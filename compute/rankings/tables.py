@@ -85,6 +85,7 @@ def of_table(file: RankedFile, dataset: Dataset, rows: np.ndarray, *, alone: boo
         are_levels=not (control or held),
         control=f"{file.source.sha256}{file.where}{names}" if control else "",
         model=model if averaged else None,
+        samples=dataset if units else None,
         notes=notes,
     )
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reproscope as rs
 from reproscope.components.cli import run_command
 
 
@@ -69,3 +70,78 @@ def test_three_tools_results_on_one_experiment_agree(rankings, testdata):
     assert len(pairs) == 3
     assert (pairs.score > pairs.chance_95).any()
     assert (pairs.shuffled_genes_p <= 0.05).all()
+
+
+@pytest.fixture
+def atlas(tmp_path):
+    """Simulated: three sites with six treated and six control samples. Site 3 answers in part."""
+    rng = np.random.default_rng(0)
+    sheet = pd.DataFrame({"site": np.repeat([1, 2, 3], 12), "condition": ["drug", "ctrl"] * 18})
+    sheet.index = pd.Index([f"s{k:02}" for k in range(36)], name="sample")
+    effect = np.outer(np.repeat([4, -4, 0], [20, 20, 160]), sheet.condition == "drug")
+    effect[10:20, 24:] = 0
+    values = rng.normal(9, 2, (200, 1)) + effect + rng.normal(0, 0.5, effect.shape)
+    matrix = pd.DataFrame(values, [f"item{k:03}" for k in range(200)], sheet.index.tolist())
+    matrix.to_csv(tmp_path / "atlas.csv")
+    sheet.to_csv(tmp_path / "sites.csv")
+    return matrix, sheet
+
+
+@pytest.mark.parametrize(
+    ("at_least", "expected"), [(2, range(40)), (3, [*range(10), *range(20, 40)])]
+)
+def test_one_file_split_into_studies_gives_the_genes_that_replicate(
+    rankings, atlas, at_least, expected
+):
+    words = "atlas.csv --samples sites.csv --split site --contrast drug ctrl --at-least"
+    pairs = rankings(*words.split(), at_least)
+    assert (pairs.a[0], set(pairs.null)) == ("atlas (site = 1)", {"samples"})
+    genes = pd.read_csv("out/replicated.csv", index_col="gene")
+    assert len(set(genes.index) ^ {f"item{k:03}" for k in expected}) <= 2
+    assert list(genes.direction[["item000", "item020"]]) == ["up", "down"]
+
+
+def test_the_function_gives_the_commands_numbers_and_tests_given_pathways(rankings, atlas):
+    matrix, sheet = atlas
+    words = "--samples sites.csv --contrast drug ctrl --where site=1 --where-b site=2"
+    pairs = rankings("atlas.csv", "atlas.csv", *words.split())
+    result = rs.rankings(
+        matrix,
+        matrix,
+        samples=sheet,
+        contrast=("drug", "ctrl"),
+        where={"site": 1},
+        where_b={"site": 2},
+        resamples=99,
+        pathways={"induced": list(matrix.index[:15]), "still": list(matrix.index[100:130])},
+    )
+    pd.testing.assert_frame_equal(result.tables["pairs"][["score", "p"]], pairs[["score", "p"]])
+    pathways = result.tables["pathways"].set_index("pathway")
+    assert pathways.verdict.to_dict() == {"induced": "up", "still": "none"}
+    assert set(pathways.carried_by["induced"].split()) < set(matrix.index[:15])
+
+
+def test_a_file_for_each_sample_makes_one_matrix(rankings, atlas):
+    matrix, _ = atlas
+    for name in matrix.columns[:12]:
+        (2 ** matrix[name]).rename("TPM").rename_axis("gene").to_csv(f"{name}.tsv", sep="\t")
+    words = "--against atlas.csv --samples sites.csv --where-b site=2 --contrast drug ctrl"
+    pairs = rankings(*(f"{name}.tsv" for name in matrix.columns[:12]), *words.split())
+    assert pairs[["a", "verdict"]].to_numpy().tolist() == [["drug vs ctrl", "match"]]
+
+
+def test_samples_in_both_studies_are_called_out(rankings, atlas, capsys):
+    words = "atlas.csv atlas.csv --samples sites.csv --contrast drug ctrl --where-b site=2"
+    rankings(*words.split())
+    assert "the same 12 samples" in capsys.readouterr().out
+
+
+def test_plain_r2ks_takes_scores_or_names():
+    names = [f"item{k}" for k in range(100)]
+    scores = pd.Series(np.arange(100.0), names)
+    assert rs.r2ks(scores, names[::-1], pivot=0) == 0.25
+    assert rs.r2ks(scores.to_numpy(), -scores.to_numpy(), pivot=0, ends="opposite") == 0.25
+    assert rs.r2ks(dict(scores), scores.iloc[::2], pivot=0) == 0.25
+    for other in (names[:1], names * 2, scores * 0):
+        with pytest.raises(rs.InputError):
+            rs.r2ks(scores, other)

@@ -1,9 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from scipy.stats import norm
 
 from reproscope.data.errors import InputError
+from reproscope.data.tables_in_memory import write_table
 
 ITEMS = [f"item{k:03}" for k in range(200)]
 
@@ -161,6 +165,41 @@ def test_one_bad_list_leaves_the_others_their_scores(compare):
 
 def test_doubtful_inputs_are_called_out_in_the_summary(compare):
     found = compare([("sorted.txt", "\n".join(ITEMS))], [("t.csv", table(changes(), "xyz"))])
-    assert "sorted.txt are in alphabetical order" in found.summary[-1]
+    assert "sorted.txt are in alphabetical order" in found.summary[1]
     found = compare([("one.csv", table(LOGS[:1], ["liver"]))], [("t.csv", table(LOGS, "uvwxyz"))])
-    assert found.summary[-1].startswith("Amounts (one.csv)")
+    assert found.summary[1].startswith("Amounts (one.csv)")
+
+
+def test_a_marker_table_gives_a_list_with_p_for_each_cluster(compare):
+    values = changes(2)
+    markers = pd.concat(
+        pd.DataFrame(
+            {"p_val": 2 * norm.sf(abs(own)), "avg_log2FC": own, "cluster": name, "gene": ITEMS}
+        )
+        for name, own in zip(("B", "T"), values, strict=True)
+    )
+    found = compare([("markers.csv", markers.to_csv(index=False))])
+    assert found.tables["lists"][["list", "effect"]].to_numpy().tolist() == [
+        ["B", "avg_log2FC"],
+        ["T", "avg_log2FC"],
+    ]
+    np.testing.assert_array_equal(found.arrays["ranks"], ranks_of(values))
+
+
+def test_single_cells_give_a_list_for_each_type_and_their_donors_are_permuted(compare, files):
+    rng = np.random.default_rng(0)
+    types = rng.gamma(0.5, 4, (3, 200))
+    cells = pd.DataFrame({"cell_type": np.arange(600) % 3, "donor": np.arange(600) // 100})
+    var = pd.DataFrame(index=ITEMS)
+
+    def atlas(name):
+        counts = csr_array(rng.poisson(types[cells.cell_type]))
+        obs = cells.map("t{}".format).rename(index=f"{name}{{}}".format)
+        path, _ = write_table(SimpleNamespace(X=counts, obs=obs, var=var, layers={}), files.folder)
+        return [(f"{name}.h5ad", path.read_bytes(), {"cells": "sum"})]
+
+    found = compare(atlas("a"), atlas("b"), resamples=99)
+    pairs = found.tables["pairs"]
+    assert list(pairs.verdict == "match") == list(pairs.a == pairs.b) == np.eye(3).ravel().tolist()
+    assert set(pairs.null) == {"samples"}
+    assert "compared within donors" in " ".join(found.account)
