@@ -15,7 +15,7 @@ from reproscope.data.samples.roles import find_column, guess_library, guess_role
 
 FEWEST_CELLS = 10  # in a sum; fewer give mostly zeros
 _POOLS = 20  # of each condition where there are no donors, so that there is something to resample
-_MOST_POOLS = 2_000
+_AMPLE_POOLS, _MOST_POOLS = 1_200, 2_000  # of all conditions together
 _SUMMED_BY: tuple[Role, ...] = ("condition", "cell_type", "group", "sample", "donor", "session")
 
 
@@ -86,7 +86,7 @@ def group_cells(
 
     lone = "condition" in wanted and "donor" not in roles
     conditions = table[roles["condition"]] if "condition" in wanted and "condition" in roles else ""
-    pools = _pools(table[KEY], sums, conditions, max(replicates, _POOLS * lone), always=lone)
+    pools = _pools(table[KEY], sums, conditions, replicates, lone=lone)
     sums = pd.factorize(sums * (pools.max() + 1) + pools)[0]
     sheet, order = _sheet(table, sums, by, files, pools, found.added[:1] if files.any() else [])
     groups[kept] = np.argsort(order)[sums]
@@ -129,15 +129,17 @@ def _name_what_recurs(sheet: pd.DataFrame, roles: dict[Role, str]) -> None:
 
 
 def _pools(
-    cells: pd.Series, sums: np.ndarray, conditions: pd.Series | str, wanted: int, *, always: bool
+    cells: pd.Series, sums: np.ndarray, conditions: pd.Series | str, replicates: int, *, lone: bool
 ) -> np.ndarray:
     """Each cell's pool within its sum, counted from 1; 0 where sums are left whole."""
     frame = pd.DataFrame({"sum": sums, "condition": conditions}, cells.index)
     per_condition = frame.groupby("condition", observed=True)["sum"].nunique()
-    wanted = min(wanted, max(2, _MOST_POOLS // len(per_condition)))
     # All conditions are treated alike, or their samples would differ in noise.
-    if wanted < 2 or (per_condition.median() >= wanted / 3 and not always):
+    if not lone and (replicates < 2 or per_condition.median() >= replicates / 3):
         return np.zeros(len(sums), int)
+    # A pool's size does not sharpen a correlation, but their number does.
+    afforded = min(_AMPLE_POOLS // len(per_condition), 200) if replicates > 1 else _POOLS
+    wanted = min(max(replicates, afforded), max(2, _MOST_POOLS // len(per_condition)))
     asked = -(-wanted // frame["condition"].map(per_condition).to_numpy(int))
     allowed = np.clip(np.bincount(sums)[sums] // FEWEST_CELLS, 1, asked)
     # Dealt by a hash of their names, so that neither a seed nor the file's order can matter.

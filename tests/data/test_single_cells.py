@@ -176,7 +176,8 @@ def test_pools_keep_every_count_and_their_donor_whatever_the_cells_order(files):
         load_dataset(DatasetSource(matrices=(matrix,)), files.load, ROLES, replicates=20)
         for matrix in (anndata(files), anndata(files, COUNTS[order], OBS.iloc[order]))
     )
-    assert one.sheet.value_counts(["cell_type", "donor_id"]).tolist() == [5] * 12
+    by = ["cell_type", "donor_id"]
+    assert one.sheet.value_counts(by).to_dict() == (OBS.value_counts(by) // 10).to_dict()
     assert one.samples == other.samples
     np.testing.assert_array_equal(one.values(PLACES), other.values(PLACES))
     np.testing.assert_array_equal(one.values(PLACES).sum(axis=1), DENSE.sum(axis=0))
