@@ -1,6 +1,7 @@
 """What a Modules result shows: all modules, one module, and WGCNA's statistics."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -63,7 +64,7 @@ def sections(result: Result) -> list[Section]:
     detail = Section("module", "One module", shown.module, ("test", "module"), items=shown.items)
     found = [
         Section("modules", "Modules", shown.overview, ("test",), detail=detail),
-        Section("statistics", "Zsummary and medianRank", shown.statistics, ("test",)),
+        Section("statistics", "Zsummary and medianRank", shown.statistics),
     ]
     if len(shown.tests) > 1:
         found.append(Section("tests", "Across tests", shown.across))
@@ -125,15 +126,11 @@ class _Shown:
                 label = f"{name} in {test}" if len(self.tests) > 1 else name
                 yield Item(label, {"test": test, "module": module}, " ".join([module, *genes]))
 
-    def test_choice(self, view: View) -> tuple[str, list[Block]]:
-        choice = Choice.of(view, "test", "Test data set", self.tests)
-        return choice.value, [choice] if len(self.tests) > 1 else []
-
     def overview(self, view: View) -> list[Block]:
-        test, choice = self.test_choice(view)
-        own = self.ranked[test]
+        choice = Choice.of(view, "test", "Test data set", self.tests)
+        test, own = choice.value, self.ranked[choice.value]
         return [
-            *choice,
+            *([choice] if len(self.tests) > 1 else []),
             figures.against_random_genes(own, test),
             Table(
                 "modules",
@@ -172,17 +169,23 @@ class _Shown:
             ),
         ]
 
-    def statistics(self, view: View) -> list[Block]:
-        test, blocks = self.test_choice(view)
-        own = self.ranked[test]
-        if (random_sets := self.result.tables.get("random_sets")) is not None:
-            blocks.append(figures.z_summary(own, random_sets[random_sets["test"] == test]))
+    def statistics(self, _: View) -> list[Block]:
+        blocks: list[Block] = []
+        for n, test in enumerate(self.tests, 1):
+            own, drawn = self.ranked[test], []
+            if (random_sets := self.result.tables.get("random_sets")) is not None:
+                drawn.append(figures.z_summary(own, random_sets[random_sets["test"] == test]))
+            drawn.append(figures.median_rank(own))
+            if len(self.tests) > 1:
+                drawn = [
+                    replace(f, name=f"{f.name}-{n}", title=f"{f.title}, {test}") for f in drawn
+                ]
+            blocks += drawn
         caption = "As WGCNA's modulePreservation names them. The file also has each one's Z."
         table = pd.concat(self.ranked[each] for each in self.tests)
         columns = [Column("test", "Test"), *_FULL] if len(self.tests) > 1 else _FULL
         return [
             *blocks,
-            figures.median_rank(own),
             Table("statistics", "Density and connectivity", caption, table, columns),
         ]
 

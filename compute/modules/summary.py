@@ -113,7 +113,8 @@ def of_module(row: pd.Series) -> str:
         else " It keeps under half as much as the typical preserved module.",
         NOT_PRESERVED: " There were enough genes and samples to show a real lead over them.",
         LIKE_RANDOM: " It hardly stands out from them, there or in the reference.",
-        TOO_SMALL: " With so few genes or samples, a real lead over them could be missed.",
+        TOO_SMALL: f" It keeps {max(row['kept'], 0):.0%}, and it would take more genes or samples "
+        "to show or to rule out a lead over them.",
     }[row["verdict"]]
     return (
         f"{row['verdict'].capitalize()}. {found}, where random genes have "
