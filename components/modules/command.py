@@ -16,7 +16,7 @@ from reproscope.data.spelling import label_key
 from reproscope.data.wording import count, listing
 
 SPECIFICATION = Modules
-_DATASETS = DatasetArguments(ROLES, 1 + MAX_TESTS)
+_DATASETS = DatasetArguments(ROLES, 1 + MAX_TESTS, DatasetSource)
 
 
 def declare(command: argparse.ArgumentParser) -> None:
