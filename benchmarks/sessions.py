@@ -163,7 +163,7 @@ def scale(gaps: float) -> Rows:
     context, start = Context(lambda source: contents[source.name]), time.perf_counter()
     for result in Sessions(dataset=DatasetSource(matrices=(matrix,), sheet=sheet)).run(context):
         stage = "Everything" if result.complete else "Tests 1 and 2, the checks and reliability"
-        seconds, twin = time.perf_counter() - start, len(result_json(result, {}, "", ""))
+        seconds, twin = time.perf_counter() - start, sum(map(len, result_json(result, {}, "", "")))
         yield [
             stage,
             f"{seconds:.0f} s",

@@ -77,15 +77,13 @@ def simulate_spectra(seed: int = 0, points: int = 3000, peaks: int = 70) -> Simu
     shapes = np.exp(-0.5 * ((np.arange(points) - places[:, None]) / 3) ** 2)
     changed = peaks // 7
     levels = rng.normal(6, 0.8, peaks) + rng.normal(0, 0.3, (samples, peaks))
-    levels[np.ix_(is_case, rng.choice(peaks, changed, replace=False))] += rng.choice(
-        [-0.4, 0.4], changed
-    )
+    markers = rng.choice(peaks, changed, replace=False)
+    levels[:PAPER_CASES, markers] += rng.choice([-0.4, 0.4], changed)
     spread = np.where(np.arange(PAPER_SESSIONS) == ODD_SESSION, 0.36, 0.14)
     shifts = rng.normal(0, spread[:, None], (PAPER_SESSIONS, peaks))
 
-    runs = np.arange(PAPER_SESSIONS * samples * 2)
-    session, sample, spot = np.unravel_index(runs, (PAPER_SESSIONS, samples, 2))
-    tube: np.ndarray = np.tile(np.arange(samples), (PAPER_SESSIONS, 1))
+    session, sample, spot = np.indices((PAPER_SESSIONS, samples, 2)).reshape(3, -1)
+    tube = np.tile(np.arange(samples), (PAPER_SESSIONS, 1))
     tube[SWAP_SESSION, SWAPPED] = SWAPPED[::-1]
     handling = rng.normal(0, 0.12, (PAPER_SESSIONS, samples, peaks))[session, sample]
     heights = levels[tube[session, sample]] + shifts[session] + handling

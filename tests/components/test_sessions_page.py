@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy import sparse
 
 import reproscope as rs
 from reproscope.components.cli import run_command
@@ -143,7 +145,8 @@ def test_the_corrected_and_filtered_matrices_keep_the_users_names_order_and_gaps
     matrix = matrix.sample(frac=1, axis=1, random_state=0).rename_axis("protein")
     matrix.loc["f7"] = 1
     result = rs.sessions(matrix, samples=sheet, correct="shifts", min_icc=0.8, **QUICK)
-    assert result.summary[0].startswith("After removal of each session's shifts: no added noise")
+    assert result.summary[0].startswith("After removal of each session's shifts: samples stay")
+    assert "flatter" in result.summary[1]
     corrected, filtered = (result.tables[n].set_index("protein") for n in ("corrected", "filtered"))
     assert_frame_equal(corrected.isna(), matrix.isna())
     moved = (corrected - matrix).T.groupby(sheet.set_index("measurement")["session"])
@@ -182,3 +185,25 @@ def test_the_page_imports_no_heavy_numerics():
     check += "print({'numba', 'scipy'} & set(sys.modules))"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", check], cwd=root).strip() == b"set()"
+
+
+def test_one_file_of_cells_splits_into_sessions_of_pseudobulk(tmp_path):
+    rng = np.random.default_rng(0)
+    donor, chip, kind = rng.integers([8, 2, 2], size=(3000, 3)).T
+    effects = [rng.normal(0, 0.4, (8, 200))[each] for each in (donor, chip, kind)]
+    counts = sparse.csr_array(rng.poisson(np.exp(rng.normal(-1, 1, 200) + sum(effects))))
+    facts = {"_index": range(3000), "donor": donor, "chip": chip, "cell_type": kind}
+    with h5py.File(tmp_path / "atlas.h5ad", "w") as root:
+        for name, labels in (facts | {"disease": donor % 2}).items():
+            root[f"obs/{name}"] = [f"{name[1:3]}{label}" for label in labels]
+        root["obs"].attrs["column-order"] = ["donor", "chip", "cell_type", "disease"]
+        root["var/_index"] = [f"g{n}" for n in range(200)]
+        root["obs"].attrs["_index"] = root["var"].attrs["_index"] = "_index"
+        for part in ("data", "indices", "indptr"):
+            root[f"X/{part}"] = getattr(counts, part)
+        root["X"].attrs.update({"encoding-type": "csr_matrix", "shape": counts.shape})
+    words = ["--split", "chip", "--where", "cell_type=el0", "--mixes", "9", "--out", str(tmp_path)]
+    assert run_command(["sessions", str(tmp_path / "atlas.h5ad"), *words]) == 0
+    assert pd.read_csv(tmp_path / "tests.csv")["answer"][:2].tolist() == ["Yes", "Yes"]
+    profiles = pd.read_csv(tmp_path / "pca.csv")
+    assert profiles[["sample", "session", "class"]].nunique().tolist() == [8, 2, 2]

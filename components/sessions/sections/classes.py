@@ -217,7 +217,7 @@ def models(result: Result, _: View, row: pd.Series) -> list[Block]:
             "other sessions does worse.",
             intervals(
                 table["target"].tolist(),
-                *(100 * table[key] for key in ("loss", "ci_low", "ci_high")),
+                100 * table[["loss", "ci_low", "ci_high"]],
                 "Percentage points",
             ),
         ),

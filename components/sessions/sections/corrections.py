@@ -84,9 +84,7 @@ def compared(result: Result, _: View) -> list[Block]:
         Column("accuracy", "Accuracy", ".0%", "Balanced, when trained on other sessions"),
     ]
     table, hidden = table.assign(name=marked), "relative_distance" * linked  # five columns fit
-    figure = intervals(
-        names, 100 * table["gain"], 100 * table["ci_low"], 100 * table["ci_high"], "Gain (%)"
-    )
+    figure = intervals(names, 100 * table[["gain", "ci_low", "ci_high"]], "Gain (%)")
     figure["data"][-1]["meta"] = theme.selects(correction=("point", table["correction"]))
     return [
         *blocks,

@@ -65,7 +65,7 @@ def listed(result: Result, view: View) -> list[Block]:
         drift = drift.assign(icc=own["icc"].to_numpy(), cv=own["cv"].to_numpy())
         blocks = _reliable(result, reliability, view)
     table = Table(
-        "features-by-drift" if blocks else "drift",
+        "drift",
         "Features, by drift",
         result.facts["checks"]["drift"],
         drift,

@@ -76,7 +76,8 @@ def _answers(result: Result) -> Stats:
 
 def _ranked(result: Result) -> list[str]:
     """The doubtful samples first, and then those that are furthest from themselves."""
-    table = result.tables["pca"].query("~qc")
+    table = result.tables["pca"]
+    table = table.loc[~table["qc"], table.columns.intersection(["sample", "own_distance"])]
     if "own_distance" in table:
         table = table.sort_values("own_distance", ascending=False, kind="stable")
     doubtful = result.tables.get("suspects", {}).get("sample", ())

@@ -115,10 +115,9 @@ def upright(x: float) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
 
 
-def intervals(
-    names: Sequence[str], values: pd.Series, low: pd.Series, high: pd.Series, title: str
-) -> dict[str, Any]:
-    """A row for each name, with its estimate and its interval, against zero."""
+def intervals(names: Sequence[str], estimates: pd.DataFrame, title: str) -> dict[str, Any]:
+    """A row for each name, against zero. The columns are the estimate and its interval's ends."""
+    values, low, high = estimates.to_numpy().T
     rows, ends = np.arange(len(names)), segments(low, high)
     look = {"color": theme.OBSERVED, "size": 10}
     traces = [

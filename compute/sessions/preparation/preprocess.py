@@ -13,7 +13,6 @@ from reproscope.data.notes import Note, note
 
 _PLOTTED_POINTS = 15_000
 _FEW_NEGATIVE = 0.02
-_LEAST_LOG = 2  # a usual large log2 intensity is above it, and a proportion or absorbance below
 _QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
@@ -92,7 +91,7 @@ def _table(runs: Runs, options: Preprocessing) -> Processed:
     if changed:
         arrays["quantiles_after"] = _quantiles(values)
     signed = scale.negative > _FEW_NEGATIVE  # such values can be shifted, but not scaled
-    log2 = log or (logged and (signed or scale.high > _LEAST_LOG))
+    log2 = log or scale.are_logarithms
     pseudocount = offset if logged or signed else None
     return Processed(values, np.arange(values.shape[1]), notes, arrays, pseudocount, log2)
 

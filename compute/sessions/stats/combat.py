@@ -36,8 +36,9 @@ class Combat:
         gappy = (n < sizes[:, None]).any()
         spread = np.sqrt(squares.sum(axis=0) / (n.sum(axis=0) - gappy))
         means, squares = (means - centre) / spread, squares / spread**2
+        only_means = bool(sizes.min() < 2)
         for row, each in enumerate(seen):
-            shift, variance = _shrunk(n[row], means[row], squares[row], only_means=sizes.min() < 2)
+            shift, variance = _shrunk(n[row], means[row], squares[row], only_means=only_means)
             gain[each, varying] = scale = 1 / np.sqrt(variance)
             offset[each, varying] = centre - (centre + shift * spread) * scale
         return cls(gain, offset)

@@ -154,7 +154,10 @@ def _root_mean_squares(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     has_a, has_b = ((~np.isnan(each)).astype(np.float32) for each in (a, b))
     a, b = (np.nan_to_num(each.astype(np.float32), copy=False) for each in (a, b))
     if has_a.all() and has_b.all():
-        squares, shared = np.vecdot(a, a)[:, None] + np.vecdot(b, b), np.float32(a.shape[1])
+        squares, shared = (
+            np.vecdot(a, a)[:, None] + np.vecdot(b, b),
+            np.array(a.shape[1], np.float32),
+        )
     else:
         squares, shared = a**2 @ has_b.T + has_a @ (b**2).T, has_a @ has_b.T
     return np.sqrt(ratio(np.maximum(squares - 2 * (a @ b.T), 0), shared))

@@ -15,6 +15,7 @@ from reproscope.compute.sessions.summary.verdicts import (
 )
 from reproscope.data.wording import listing
 
+BY_CONSTRUCTION = "The batches have much the same means, as they must after this correction."
 _FITTED_TO_SESSIONS = ("shifts", "combat")
 
 
@@ -45,7 +46,7 @@ def advice(table: pd.DataFrame, applied: str, *, repeats: bool, confounded: bool
     finds = (
         f", and a sample finds itself {percent(row['finds_itself'])} of the time, against "
         f"{percent(none['finds_itself'])}"
-        if repeats
+        if abs(row["finds_itself"] - none["finds_itself"]) > 0.005
         else ""
     )
     return (

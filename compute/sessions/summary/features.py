@@ -9,9 +9,9 @@ from reproscope.compute.sessions.summary.verdicts import evidence, percent, sign
 from reproscope.data.wording import count
 
 WITHOUT_REPEATS = (
-    "Without repeated samples, a batch's effect cannot be told from a true difference between its "
-    "samples, and noise, reliability and wrong labels cannot be measured. Measuring five or more "
-    "samples in every batch would show them."
+    "Without repeated samples, or with so few, a batch's effect cannot be told from a true "
+    "difference between its samples, and noise, reliability and wrong labels stay unknown. "
+    "Measuring five or more samples in every batch would show them."
 )
 _MOST_REPEATS = 50
 

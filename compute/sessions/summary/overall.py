@@ -27,16 +27,20 @@ def summary(
     doubtful = len(tables.get("suspects", ()))
     verdicts = [verdict for _, verdict in sorted(tests.items())]
     confounding = [str(layout.confounded)] if layout.confounded else []
+    # A fit to the sessions hides them in these samples whatever it is worth, which is no headline.
+    flattered = corrections.caution(applied)
     if "batches" in checks:
         first, *rest = [
-            *said("batches", "corrections"),
+            *([corrections.BY_CONSTRUCTION] if flattered else said("batches")),
+            *said("corrections"),
             *confounding,
             *said("variance", "transfer", "qc"),
             *(verdict.sentence for verdict in verdicts if verdict.answer != NOT_ANSWERED),
             WITHOUT_REPEATS,
         ]
     else:
-        first = headline(tests, len(layout.samples), len(layout.sessions))
+        claims = {n: each for n, each in tests.items() if n != 1 or each.answer == "Yes"}
+        first = headline(claims if flattered else tests, len(layout.samples), len(layout.sessions))
         first += f" Check {count(doubtful, 'measurement')} first." * bool(doubtful)
         rest = [
             *(said("swaps") if doubtful else []),
@@ -48,4 +52,4 @@ def summary(
         ]
     if applied != "none":
         first = f"After {CORRECTION_NAMES[applied]}: {first[0].lower()}{first[1:]}"
-    return list(filter(None, [first, corrections.caution(applied), *rest]))
+    return list(filter(None, [first, flattered, *rest]))

@@ -19,6 +19,7 @@ UNCLEAR, NO_SIGN, LITTLE, NO_MODEL = "Unclear", "No sign of it", "Little if any"
 # Effects too large to call absent, for as long as the data allow them.
 LARGE_DISTANCE, LARGE_LOSS, LARGE_FISHER_LOSS = 0.05, 0.1, 0.15
 NEAR_CHANCE = 0.6
+_TRIFLES = 0.05, 0.02  # of the Fisher score and of accuracy, however sure
 _RECOGNISED = (  # by the share of the way from chance to always being one's own nearest match
     (0.75, "Yes"),
     (0.2, "Partly"),
@@ -42,6 +43,7 @@ CLAIMS = {
     3: {
         "Yes": "mixing sessions weakens the class difference",
         "No, it looks stronger": "mixing sessions makes the class difference look stronger",
+        LITTLE: "mixing sessions changes the class difference little, if at all",
         NO_SIGN: "mixing sessions was not found to change the class difference",
         UNCLEAR: "a weaker class difference in mixed sessions is neither shown nor ruled out",
         NO_MODEL: "no class difference was found for mixing sessions to weaken",
@@ -54,6 +56,11 @@ CLAIMS = {
         UNCLEAR: "a loss of accuracy in a new session is neither shown nor ruled out",
         NO_MODEL: "no model was found that tells the classes apart",
     },
+}
+# Only p divides "Little if any" from "No sign of it", and a headline must not hang on its seed.
+_NOT_CLEAR = {
+    1: "sessions show no clear added noise",
+    4: "models show no clear loss in a new session",
 }
 _NO_CLAIM = {
     ESTIMATE: "as an estimate",
@@ -159,6 +166,8 @@ def pattern(
         answer = TOO_SMALL
     elif max(accuracies) < NEAR_CHANCE and (effect.p > LEVEL or p_values[0] > LEVEL):
         answer = NO_MODEL
+    elif effect.p <= LEVEL and abs(effect.size) < _TRIFLES[0] and abs(pure - mixed) < _TRIFLES[1]:
+        answer = LITTLE
     elif effect.p <= LEVEL:
         answer = "Yes" if weaker else "No, it looks stronger"
     elif effect.size + unnoticed[0] > LARGE_FISHER_LOSS or pure - mixed + unnoticed[1] > LARGE_LOSS:
@@ -189,10 +198,14 @@ def transfer(loss: Effect, ideal: float, mixed: float) -> Verdict:
 
 
 def headline(verdicts: dict[int, Verdict], samples: int, sessions: int) -> str:
-    """The claims of Tests 1, 2 and 4, in their own words."""
+    """The claims of Tests 1, 2 and 4."""
     study = f"{count(samples, 'sample')} in {count(sessions, 'session')}"
     answers = {test: verdict.answer for test, verdict in sorted(verdicts.items())}
-    said = [CLAIMS[test].get(answer) for test, answer in answers.items() if test != 3]
+    said = [
+        _NOT_CLEAR[test] if answer in (LITTLE, NO_SIGN) else CLAIMS[test].get(answer)
+        for test, answer in answers.items()
+        if test != 3
+    ]
     if any(said):
         return f"{capitalised('; '.join(filter(None, said)))} ({study})."
     if TOO_SMALL in answers.values():

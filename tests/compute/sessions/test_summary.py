@@ -17,9 +17,9 @@ SHOWN = {
     4: ("a model loses accuracy",),
 }
 ABSENT = {
-    1: (0.05, "no added noise", "little noise"),
+    1: (0.05, "no added noise", "little noise", "no clear added"),
     2: (0.05, "could not be recognised"),
-    4: (0.1, "no loss of accuracy", "loses little"),
+    4: (0.1, "no loss of accuracy", "loses little", "no clear loss"),
 }
 
 
@@ -59,6 +59,13 @@ def test_no_claim_goes_beyond_its_interval(noise, similarity, loss, found, ideal
 def test_a_small_p_with_an_interval_around_zero_is_no_loss():
     verdict = verdicts.transfer(Effect(0.018, -0.043, 0.079, 0.02), 0.98, 0.96)
     assert verdict.answer == "Little if any"
+
+
+def test_the_headline_is_the_same_on_either_side_of_a_borderline_p():
+    tests = [
+        {4: verdicts.transfer(Effect(0.018, -0.04, 0.08, p), 0.98, 0.96)} for p in (0.03, 0.08)
+    ]
+    assert len({verdicts.headline(each, 24, 5) for each in tests}) == 1
 
 
 def test_test_3_without_power_does_not_say_that_nothing_changes():
