@@ -14,7 +14,7 @@ from reproscope.compute.rankings.stats.scoring import MATCHES_OF, Scoring
 from reproscope.data.errors import InputError
 from reproscope.data.wording import listing
 
-Ranking = pd.Series | Mapping[Any, float] | Sequence[Any] | np.ndarray
+type Ranking = pd.Series | Mapping[Any, float] | Sequence[Any] | np.ndarray
 
 
 @with_options(RankedFile, Rankings)

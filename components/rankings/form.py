@@ -137,7 +137,11 @@ def _conditions(form: Form, key: str, source: Source) -> dict[str, Any]:
         fields["samples"] = form.file(f"{key}-samples", "Sample sheet", "sample sheet", hint=hint)
     wanted = ask_part(form, f"{key}-", RankedFile(source=source, **fields).dataset())
     wanted = ask_roles(form, f"{key}-", wanted, load_dataset(wanted, form.load, ROLES), ROLES)
-    fields |= {"where": wanted.where, **wanted.roles.model_dump(include=set(ROLES))}
+    fields |= {
+        "where": wanted.where,
+        "condition": wanted.roles.condition,
+        "donor": wanted.roles.donor,
+    }
     dataset = load_dataset(wanted, form.load, ROLES)
     conditions = sorted(set(dataset.require("condition")) - {""})
     hint = "Ranks by moderated t, and finds the genes that replicate. Empty: a list for each."

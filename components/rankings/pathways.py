@@ -138,7 +138,7 @@ def _barcode(genes: pd.DataFrame, carriers: int, scope: Scope) -> dict[str, Any]
             "hovertemplate": "%{text}<br>%{x:.1%}<extra></extra>",
         }
         traces.append(trace)
-    ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["Top", "Middle", "Bottom"]}
+    ticks: dict[str, Any] = {"tickvals": [0, 0.5, 1], "ticktext": ["Top", "Middle", "Bottom"]}
     return theme.figure(
         traces,
         height=70 + 48 * len(keys),

@@ -20,7 +20,7 @@ from reproscope.compute.rankings.stats.batches import measure_pairs, score_pairs
 from reproscope.compute.rankings.stats.list_null import list_nulls
 from reproscope.compute.rankings.stats.lists import Lists, all_pairs
 from reproscope.compute.rankings.stats.measures import Measures, other_measures
-from reproscope.compute.rankings.stats.profiles import group_means
+from reproscope.compute.rankings.stats.profiles import against_median, group_means
 from reproscope.compute.rankings.stats.r2ks import Rectangles
 from reproscope.compute.rankings.stats.scoring import MATCHES, MIN_SHARED, Scoring, identical_scores
 from reproscope.compute.rankings.stats.spearman import spearman
@@ -71,7 +71,7 @@ def warm_up() -> None:
     list_nulls(lists, pairs, lists.length[:1], Scoring(), 1, 0, Runner(workers=1))
     spearman(lists, pairs)
     for precision in (np.float32, np.float64):
-        group_means(lists.rank.astype(precision), pairs)
+        against_median(group_means(lists.rank.astype(precision), pairs), were_unlogged=False)
     other_measures(lists, lists.rank, pairs, Scoring())
 
 

@@ -132,7 +132,7 @@ def _against_bare_lists(
         widths[own] = fitted if inputs.query else min(fitted, width)
         found[..., own] = judge(widths[own][0])
     if not is_signature.any():
-        signs = [[-1 if scoring.ends == "opposite" else 1] for scoring in scorings]
+        signs = np.array([[-1 if scoring.ends == "opposite" else 1] for scoring in scorings])
         correlations = signs * spearman.spearman(inputs.lists, pairs)
         found[0] = spearman.sharpened(found[0], correlations, shared, widths)
     found[0] = found[0].clip(list_null.LEAST_P)

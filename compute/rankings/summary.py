@@ -92,7 +92,7 @@ def _names(found: Compared, pair: pd.Series) -> str:
     if found.two_sided and loose_key(a) == loose_key(b):
         first, second = map(shorten, found.facts["sides"])
         if len(found.pairs) == 1:
-            return f"For {a}, {first} and {second}"
+            return f"For {a}, " * (a not in (first, second)) + f"{first} and {second}"
         return f"{a} in {first} and {b} in {second}"
     return f"{a} and {b}"
 

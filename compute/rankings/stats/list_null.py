@@ -162,12 +162,12 @@ def _weigh_ends(
             for x in range(reach):
                 place = rank_b[np.uint32(order_a[np.uint64(n - 1 - x if end else x)])]
                 xs[np.uint64(found)], places[np.uint64(found)] = x, place
-                found += np.uint32(place - reach) >= np.uint32(n - 2 * reach)
+                found += int(np.uint32(place - reach) >= np.uint32(n - 2 * reach))
             own = cells[pair, end].reshape(-1)
             for k in range(found):
-                x, y = xs[k], min(places[k], n - 1 - places[k])
-                row = (y != places[k]) * _CELLS + (x * per_cell >> 32)
-                height = max(pivot - max(x, y), 1)
+                depth, y = xs[k], min(places[k], n - 1 - places[k])
+                row = (y != places[k]) * _CELLS + (depth * per_cell >> 32)
+                height = max(pivot - max(depth, y), 1)
                 weight = np.float32(height * (height + 1) >> 1) * per_weight
                 own[np.uint64(row * _CELLS + (y * per_cell >> 32))] += weight
 

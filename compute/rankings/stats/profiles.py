@@ -8,6 +8,7 @@ from reproscope.compute.core.kernel import kernel
 
 _SIGNIFICANT_DIGITS = 10
 _STRIP = 256
+_MOST_EXCHANGED = 40  # columns; the work grows with their square
 
 
 class Ranking(NamedTuple):
@@ -66,17 +67,35 @@ def _add_up(values: np.ndarray, groups: np.ndarray, sums: np.ndarray) -> None:
 
 def against_median(logs: np.ndarray, *, were_unlogged: bool) -> np.ndarray:
     """Log fold changes against an artificial control: each item's median over the columns."""
-    ordered = np.swapaxes(logs, -1, -2).copy()
-    ordered.sort()
-    low, high = ordered[..., (logs.shape[-2] - 1) // 2], ordered[..., logs.shape[-2] // 2]
-    if np.isnan(ordered[..., -1]).any():
-        known = np.count_nonzero(~np.isnan(ordered), axis=-1)[..., None]
-        low, high = (np.take_along_axis(ordered, (known - k) // 2, -1)[..., 0] for k in (1, 0))
+    columns, ordered, missing = logs.shape[-2], logs.copy(), np.isnan(logs)
+    if columns <= _MOST_EXCHANGED and not missing.any():
+        _sort_columns(ordered.reshape(-1, *logs.shape[-2:]))
+        low, high = ordered[..., (columns - 1) // 2, :], ordered[..., columns // 2, :]
+    else:
+        ordered.sort(axis=-2)
+        known = columns - missing.sum(axis=-2, keepdims=True)
+        low, high = (np.take_along_axis(ordered, (known - k) // 2, -2)[..., 0, :] for k in (1, 0))
     with np.errstate(invalid="ignore"):  # infinities
         above = np.log2((1 + np.exp2(high - low)) / 2) if were_unlogged else (high - low) / 2
         control = np.where(low == high, low, low + above)[..., None, :]
         changes = logs - control
     return np.where(logs == control, 0, changes) if np.isinf(control).any() else changes
+
+
+@kernel(fastmath={"nnan", "nsz"})
+def _sort_columns(tables: np.ndarray) -> None:
+    """By exchanging neighbours, which needs no branch and so sorts many items at once."""
+    for table in tables:
+        for start in range(0, table.shape[1], _STRIP):
+            for last in range(1, len(table)):
+                for k in range(last, 0, -1):
+                    low, high = (
+                        table[k - 1, start : start + _STRIP],
+                        table[k, start : start + _STRIP],
+                    )
+                    for item in range(len(low)):
+                        a, b = low[item], high[item]
+                        low[item], high[item] = min(a, b), max(a, b)
 
 
 def are_signatures(values: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ from reproscope.compute.rankings.stats.lists import (
 )
 from reproscope.compute.rankings.stats.normal_scores import normal_scores
 from reproscope.compute.rankings.stats.permutation_test import permuted
-from reproscope.compute.rankings.stats.profiles import ConditionMeans, Ranking
+from reproscope.compute.rankings.stats.profiles import ConditionMeans, Ranking, against_median
 from reproscope.compute.rankings.stats.r2ks import r2ks
 from reproscope.compute.rankings.stats.scoring import Scoring
 from reproscope.data.content import Matrix
@@ -242,3 +242,11 @@ def test_every_headline_agrees_with_its_table(shape, strength, ends, seed):
     if len(pairs) > 1 and matched + opposed:
         assert headline.startswith(f"{matched or opposed} of {len(pairs)} pairs")
         assert not (matched and opposed) or f", and {opposed} " in headline
+
+
+@pytest.mark.parametrize("columns", [2, 7, 50])
+def test_the_control_is_numpys_median(columns):
+    logs = np.random.default_rng(0).normal(size=(2, columns, 300))
+    plain, unlogged = (against_median(logs, were_unlogged=flag) for flag in (False, True))
+    np.testing.assert_allclose(plain, logs - np.median(logs, 1, keepdims=True), atol=1e-12)
+    np.testing.assert_allclose(2**unlogged, 2**logs / np.median(2**logs, 1, keepdims=True))
