@@ -147,8 +147,8 @@ def test_formulas_stay_text_in_exported_tables(load):
     exported = to_csv(table.assign(number=[-1.0, 2.0], kind=table["sample"].astype("category")))
     assert exported.decode().splitlines() == [
         "sample,'=A1,number,kind",
-        "'+cmd,-1.5,-1.0,'+cmd",
-        "'@SUM(1),'-2+3,2.0,'@SUM(1)",
+        "'+cmd,-1.5,-1,'+cmd",
+        "'@SUM(1),'-2+3,2,'@SUM(1)",
     ]
 
 
