@@ -37,6 +37,7 @@ _TABLE_EVENTS = ("cellClicked", "cellKeyDown", "sortChanged")
 class Place:
     """Where in a result the blocks stand, and for whom."""
 
+    section: str
     tables: str  # the address under which they download
     has_key: bool
 
@@ -64,7 +65,7 @@ def block(item: Block, place: Place | None = None) -> Any:
         case Table():
             return _table(item, place)
         case Choice():
-            return _choice(item)
+            return _choice(item, place.section if place else "")
         case Copyable(title, text):
             body = html.Pre(text, tabIndex=0)
             return _card(title, [copy_button("Copy", text=text)], body, "", wide=True)
@@ -198,9 +199,9 @@ def _column(column: Column, frame: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _choice(item: Choice) -> html.Div:
+def _choice(item: Choice, section: str) -> html.Div:
     common: dict[str, Any] = {
-        "id": {"choice": item.parameter},
+        "id": {"choice": item.parameter, "of": section},
         "data": [{"value": value, "label": label} for value, label in item.options.items()],
         "value": item.value,
         **data(shown=item.value),

@@ -149,7 +149,8 @@ def _section(
 
 
 def _content(found: Link, result: Result, section: Section, view: dict[str, Any]) -> Any:
-    place = render.Place(href(f"/r/{found.id}/tables/{section.name}"), site().access.has_key())
+    tables = href(f"/r/{found.id}/tables/{section.name}")
+    place = render.Place(section.name, tables, site().access.has_key())
     key = place, repr([view.get(name) for name in section.uses])
     return drawn.once(result, key, lambda: render.blocks(section.blocks(view), place))
 
@@ -159,7 +160,8 @@ def register(app: Dash) -> None:
         function = ClientsideFunction("reproscope", name)
         app.clientside_callback(function, *dependencies, prevent_initial_call=True)
 
-    in_browser("choose", Input({"choice": ALL}, "value"), State({"choice": ALL}, "data-shown"))
+    choices = {"choice": ALL, "of": ALL}
+    in_browser("choose", Input(choices, "value"), State(choices, "data-shown"))
     in_browser("clickFigure", Input({"figure": ALL}, "clickData"))
     in_browser("search", Input({"search": ALL}, "value"))
 
