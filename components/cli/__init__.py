@@ -42,15 +42,11 @@ def parser(wanted: Container[str] = ANALYSES) -> argparse.ArgumentParser:
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     serve.add_to(commands)
     for name, purpose in ANALYSES.items():
-        module = import_module(f"reproscope.components.{name}.command") if name in wanted else None
-        if module and hasattr(module, "add_to"):
-            module.add_to(commands)
-            continue
         command = commands.add_parser(
             name, help=purpose, description=purpose, argument_default=argparse.SUPPRESS
         )
-        if module:
-            _declare(command, module)
+        if name in wanted:
+            _declare(command, import_module(f"reproscope.components.{name}.command"))
     run.add_to(commands)
     inspect.add_to(commands)
     return top

@@ -12,10 +12,6 @@ class Invocation(Inputs):
         super().__init__(getattr(arguments, "read", []))
         self.arguments = arguments
 
-    @property
-    def chance(self) -> dict[str, int]:
-        return {"seed": self.arguments.seed, "resamples": self.arguments.resamples}
-
     def run(self, specification: Specification, title: str | None = None, note: str = "") -> None:
         from reproscope.components.output import compute, save
 

@@ -17,24 +17,6 @@ RESAMPLING = ("resamples", "seed")
 _SHAPES = {int: "N", float: "X", str: "NAME"}
 
 
-def add_analysis(
-    commands: Commands, name: str, purpose: str, resamples: int = 1000
-) -> argparse.ArgumentParser:
-    """A command with the options that every analysis has. Run it with `Invocation`."""
-    command = commands.add_parser(name, help=purpose, description=purpose)
-    shared = add_output(command)
-    shared.add_argument("--seed", type=int, default=0, help="of all random draws (default: 0)")
-    shared.add_argument(
-        "--resamples",
-        type=int,
-        default=resamples,
-        help="0 gives the estimates alone (default: %(default)s)",
-    )
-    shared.add_argument("--title", help="of the report")
-    add_read(shared)
-    return command
-
-
 def add_options(
     group: Any, model: type[BaseModel], *names: str, suffix: str = "", hidden: bool = False
 ) -> None:
@@ -118,8 +100,3 @@ def comma_separated(text: str) -> tuple[str, ...]:
 def printable(text: str) -> str:
     """Names come from users' files, and must not be able to steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
-
-
-def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """The options that have a value, so that the others take the specification's default."""
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}

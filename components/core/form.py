@@ -199,15 +199,6 @@ class Form:
         """Asks for those named, or for all that it declares."""
         return {name: self.option(model, name) for name in names or options_of(model)}
 
-    def chance(
-        self, resamples_hint: str = "0 gives the estimates alone.", resamples: int = 1000
-    ) -> dict[str, Any]:
-        """The two settings that every analysis has."""
-        return {
-            "resamples": self.number("resamples", "Resamples", resamples, resamples_hint, min=0),
-            "seed": self.number("seed", "Seed", 0, "The same seed gives the same numbers.", min=0),
-        }
-
     def _ask(
         self,
         control: str,

@@ -16,7 +16,7 @@ class Page:
     kind: str  # the specification's, and the form's address
     name: str
     question: str  # what it answers, in a sentence
-    needs: str = ""  # the files that it takes, for the home page
+    needs: str = ""  # completes "You have …" on the home page
     form: Callable[[Form], Specification | None]  # None while an answer is missing
     # Those that give this specification, beyond `option_answers`.
     answers: Callable[[Any], Answers] = lambda specification: {}
