@@ -46,7 +46,7 @@ def _likeliest_owners(lookup: dict[str, str]) -> dict[str, str]:
         return (
             gene["type"] == "protein-coding",
             not symbol.startswith("LOC"),
-            "readthrough" not in gene["name"],
+            not any(word in gene["name"] for word in ("readthrough", "hybrid")),
             (symbol, key) in confirmed,
             gene["ensembl"] == key,  # it has no other id
         )
