@@ -7,8 +7,8 @@ from reproscope.compute.modules.examples import PLATFORMS, SUBTYPES
 PAGE = Page(
     kind="modules",
     name="Modules",
-    question="Are the co-expression modules that were found in one data set there in another?",
-    needs="modules, as from WGCNA, the matrix that they came from, and another to test them in.",
+    question="Are my co-expression modules preserved in another data set?",
+    needs="modules, as from WGCNA, the matrix that they came from, and another to test them in",
     form=form.ask,
     answers=form.answers,
     sections=sections.sections,
