@@ -38,12 +38,13 @@
 
   function fill(finder) {
     finder.innerHTML = `
-      <input type="search" placeholder="Find by name" aria-label="Find in this result" role="combobox"
+      <input type="search" aria-label="Find in this result" role="combobox"
         aria-expanded="false" aria-controls="found" aria-autocomplete="list" autocomplete="off">
       <ul id="found" role="listbox" aria-label="Matches" hidden></ul>
       <button class="button small" data-step="-1" aria-label="Previous item" title="Previous (←)">‹</button>
       <button class="button small" data-step="1" aria-label="Next item" title="Next (→)">›</button>`;
     const [box, list] = finder.children;
+    box.placeholder = `Find ${finder.dataset.finds}`;
     let items = [];
     let at = 0;
     let searching = Promise.resolve();

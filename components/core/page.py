@@ -17,6 +17,7 @@ class Page:
     name: str
     question: str  # what it answers, in a sentence
     needs: str = ""  # completes "You have …" on the home page
+    finds: str = "by name"  # completes "Find …" in a result's search box
     form: Callable[[Form], Specification | None]  # None while an answer is missing
     # Those that give this specification, beyond `option_answers`.
     answers: Callable[[Any], Answers] = lambda specification: {}

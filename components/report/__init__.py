@@ -45,6 +45,7 @@ def report(kind: str, result: Result, title: str, note: str, sections: Layout) -
         .get_template("report.html")
         .render(
             analysis=PAGES[kind].name,
+            finds=PAGES[kind].finds,
             title=title,
             note=note,
             complete=result.complete,

@@ -19,7 +19,7 @@ def verdict(sentences: Sequence[str]) -> html.Div:
     return html.Div([html.Div(parts, className="summary"), more], className="verdict")
 
 
-def bar(tabs: Sequence[Section], current: Section, items_address: str) -> html.Div:
+def bar(tabs: Sequence[Section], current: Section, items_address: str, finds: str) -> html.Div:
     buttons = [
         html.Button(
             tab.title,
@@ -33,7 +33,7 @@ def bar(tabs: Sequence[Section], current: Section, items_address: str) -> html.D
         for tab in tabs
     ]
     # explorer.js fills it, since Dash has no plain input.
-    finder = html.Div(className="finder", **data(items=items_address))
+    finder = html.Div(className="finder", **data(items=items_address, finds=finds))
     return html.Div(
         [
             html.Div(buttons, role="tablist", **aria(label="Views")),

@@ -117,7 +117,7 @@ def _body(found: Link, view: dict[str, str]) -> Any:
     if result is None:
         is_running = workspace().status(found).state == "running"
         return dmc.Skeleton(h=320, animate=False) if is_running else None
-    shown = tabs(found.specification["kind"], result)
+    shown = tabs(kind := found.specification["kind"], result)
     current = next((tab for tab in shown if tab.name == view.get("tab")), shown[0])
     panels = [
         explorer.panel(
@@ -128,7 +128,11 @@ def _body(found: Link, view: dict[str, str]) -> Any:
         for tab in shown
     ]
     items = href(f"/r/{found.id}/items.json")
-    return [explorer.verdict(result.summary), explorer.bar(shown, current, items), *panels]
+    return [
+        explorer.verdict(result.summary),
+        explorer.bar(shown, current, items, PAGES[kind].finds),
+        *panels,
+    ]
 
 
 def _section(

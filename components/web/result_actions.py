@@ -42,7 +42,7 @@ def toolbar(found: Link) -> html.Div:
     if site().access.has_key():
         parts += [
             action_button("Change settings", "copy"),
-            dialog_button("Edit", "edit"),
+            dialog_button("Rename or delete", "edit"),
             _edit(found),
         ]
     return html.Div(parts, className="row")
@@ -73,8 +73,8 @@ def _share(found: Link) -> html.Dialog:
         html.Code(className="this-address", **data(origin=origin)),
         html.Div(
             [
-                html.Button("Copy link", className="button primary copy"),
-                _report(found, "button"),
+                html.Button("Copy link", className="button copy" + " primary" * bool(access.key)),
+                _report(found, "button" if access.key else "button primary"),
                 action_button("Revoke this link", "revoke", confirm=_REVOCATION)
                 if access.has_key()
                 else None,

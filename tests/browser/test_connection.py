@@ -24,7 +24,7 @@ def test_offline_and_a_restart(browser, tmp_path):
 
         visitor.open(f"/r/{caller.start(Study('tables').archive())}")
         visitor.finished()
-        visitor.click("Edit")
+        visitor.click("Rename or delete")
         page.get_by_role("textbox", name="Title").fill("Typed during a restart")
         server.stop()
         visitor.click("Save")

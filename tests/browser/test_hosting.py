@@ -90,7 +90,7 @@ def test_a_member_signs_in_and_shares_and_a_guest_only_looks(proxied, visit, tmp
     guest.finished()
     assert guest.page.locator(".summary").inner_text() == page.locator(".summary").inner_text()
     assert guest.download(guest.card("Estimates").get_by_text("CSV")).read_text().count("\n") == 2
-    expect(guest.page.get_by_role("button", name="Edit")).to_have_count(0)
+    expect(guest.page.get_by_role("button", name="Rename or delete")).to_have_count(0)
     assert guest.context.request.get(f"{link}/analysis.zip").status == 403
     assert member.context.request.get(f"{link}/analysis.zip").status == 200
     assert guest.context.request.get(f"{proxied.url}/health").json() == {"status": "ok"}

@@ -50,7 +50,7 @@ def test_import_edit_find_revoke_and_delete(visitor, tmp_path):
         page.locator(".drop").click()
     chooser.value.set_files(tmp_path / "export.zip")
     visitor.finished()
-    visitor.click("Edit")
+    visitor.click("Rename or delete")
     page.get_by_role("textbox", name="Title").fill("For the grant")
     page.get_by_role("textbox", name="Note").fill("Second Cohort")
     visitor.click("Save")
@@ -70,7 +70,7 @@ def test_import_edit_find_revoke_and_delete(visitor, tmp_path):
     expect(page.locator("h1")).to_have_text("This link leads to no result")
 
     follow(renewed)
-    visitor.click("Edit")
+    visitor.click("Rename or delete")
     visitor.click("Delete for good")
     expect(page.locator("h1")).to_have_text("Results")
     follow(renewed)
