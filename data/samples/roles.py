@@ -31,7 +31,7 @@ _CLASSES = ("class", "group", "condition", "diagnosis", "status", "disease", "ph
 
 # The likeliest first. Case, spacing and punctuation do not count.
 USUAL_NAMES: dict[Role, tuple[str, ...]] = {
-    "condition": (*_CONDITIONS, *_CLASSES, *_CELL_TYPES),
+    "condition": (*_CONDITIONS, *_CLASSES, *_CELL_TYPES, "cell line", "genotype"),
     "group": (*_CLASSES, *_CONDITIONS),
     "donor": _DONORS,
     # A matrix's own labels have "sample" already, for its columns, so a second is numbered.

@@ -200,3 +200,10 @@ def test_a_one_far_below_all_intensities_means_not_detected(files):
     p_values = (table / table.max()).where(table > 1, 2.2e-16)
     dataset = load_dataset(DatasetSource(matrices=(files.write("p.csv", p_values),)), files.load)
     assert np.isfinite(dataset.values()).all()
+
+
+def test_a_cell_line_is_the_condition_among_other_groupings(files):
+    rows = [f"{name},{name[:-2]},{'xy'[n % 2]}" for n, name in enumerate(SAMPLES)]
+    sheet = files.write("s.csv", "\n".join(["cell,cell_line,call", *rows]), "sample sheet")
+    source = study(files).model_copy(update={"sheet": sheet})
+    assert load_dataset(source, files.load, ["condition"]).roles == {"condition": "cell_line"}
