@@ -9,6 +9,7 @@ PAGE = Page(
     name="Modules",
     question="Are my co-expression modules preserved in another data set?",
     needs="modules, as from WGCNA, the matrix that they came from, and another to test them in",
+    finds="a module, by name or gene",
     form=form.ask,
     answers=form.answers,
     sections=sections.sections,
