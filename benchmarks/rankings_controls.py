@@ -121,11 +121,14 @@ def as_signature(values: pd.DataFrame) -> Given:
     return as_list(np.sign(pd.concat([ordered.head(100), ordered.tail(100)])[["t"]]), "t")
 
 
-HALVES = np.repeat(["x", "y"], EACH)
+def as_samples(values: pd.DataFrame, **options: Any) -> Given:
+    return Given(matrix(values), np.repeat(["x", "y"], values.shape[1] // 2), options)
+
+
 Form = Callable[[pd.DataFrame], Given]
 FORMS: dict[str, Form] = {
-    "contrast": lambda values: Given(matrix(values), HALVES, {"contrast": ("x", "y")}),
-    "conditions": lambda values: Given(matrix(values), HALVES),
+    "contrast": lambda values: as_samples(values, contrast=("x", "y")),
+    "conditions": as_samples,
     "t": lambda values: as_list(tested(values), "t"),
     "fold change": lambda values: as_list(tested(values), "logFC"),
     "signature": as_signature,

@@ -40,26 +40,25 @@ def heatmap(found: Compared, measure: str) -> Figure:
 
     rows, columns = z.shape
     row_pixels = np.clip(240 / rows, 13, 44) if rows <= MOST_LABELLED_ROWS else 560 / rows
-    body = rows * row_pixels + _TREE_PIXELS
+    body = max(rows * row_pixels + _TREE_PIXELS, 120)
     right, top = (0.9 if rows > 1 else 1), 1 - _TREE_PIXELS / body * (columns > 1)
     longest = [max(map(len, side.labels)) * _LETTER_PIXELS for side in (down, across)]
     numbered = rows <= MOST_NUMBERED and columns <= MOST_NUMBERED // 2
     column_pixels = 60 if numbered else 13
-    width = longest[0] + 60 + min(columns, MOST_LABELLED_COLUMNS) * column_pixels / right
+    width = longest[0] + 110 + max(min(columns, MOST_LABELLED_COLUMNS) * column_pixels / right, 200)
     crowded = rows > MOST_LABELLED_ROWS or columns > MOST_LABELLED_COLUMNS
     ring = float(np.clip(min(row_pixels, 400 / columns) * 0.75, 6, 14))
     marks = _marks(found, down, across, ring, numbered)
     figure = theme.figure(
         [_cells(found, measure, z, down, across, numbered), *marks],
-        height=int(body + longest[1] + 120),
-        margin={"l": longest[0] + 40, "r": 12, "t": 76, "b": longest[1] + 44},
+        height=int(body + longest[1] + 72),
+        margin={"l": longest[0] + 40, "r": 12, "t": 28, "b": longest[1] + 44},
         xaxis=_axis(across, right, range=[-0.5, columns - 0.5], tickangle=-90),
         yaxis=_axis(down, top, range=[rows - 0.5, -0.5]),
         shapes=[_tree(across.joins, top, "x"), _tree(down.joins, right, "y")],
         showlegend=True,
         dragmode="zoom" if crowded else False,  # else a finger could not scroll it
-        legend={"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
-        | {"font": {"size": 11}, "itemwidth": 30, "tracegroupgap": 0},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
     )
     caption = MEASURES[measure].meaning
     caption += " Drag to zoom in on more names, and double-click to go back." * crowded
@@ -133,11 +132,10 @@ def _cells(
         # White is what shuffled lists give, and a table of nothing but chance stays pale.
         low = found.pairs.shuffled_genes_score.median()
         high = max(high, 1.5 * found.pairs.chance_95.median())
-    top_left = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "yref": "container"}
     return theme.cells(
         # Rounded twice, a number could differ from the table's in its last digit.
         z.round(8 - int(np.log10(high or 1))).tolist(),
-        theme.level_colour_bar(unit, 280, nticks=5, **top_left),
+        theme.colour_bar(unit, nticks=5, lenmode="pixels", len=150, y=1, yanchor="top"),
         f"%{{y}}<br>%{{x}}<br>{unit}: {spelled}",
         x=across.labels,
         y=down.labels,

@@ -95,14 +95,15 @@ def _search(found: Compared, _: View) -> list[Block]:
     own, other = ("a", "b") if found.facts["query"] == "a" else ("b", "a")
     names = [Column(other, "List"), *[Column(own, "Query")] * (found.pairs[own].nunique() > 1)]
     kinds = [("mimics", "score", "q"), ("reversers", "opposite_score", "opposite_q")]
+    higher = found.pairs[["score", "opposite_score"]].max(axis=1)
     blocks: list[Block] = []
     for name, score, q in kinds[found.facts["ends"] == "opposite" :]:
         p = q.replace("q", "p")
-        table = found.pairs[["a", "b", "verdict", score, p, q]].dropna(subset=score)
+        table = found.pairs.loc[found.pairs[score] >= higher, ["a", "b", "verdict", score, p, q]]
         table = table.sort_values([p, score], ascending=[True, False]).head(MOST_LISTED)
         columns = [*names, Column("verdict", "Verdict"), Column(score, "Score", ".3f")]
         columns = _filled([*columns, Column(q, "q", ".2g")], table)
-        caption = f"The first {len(table):,}; pairs.csv has all."
+        caption = "Of the lists that lean this way. pairs.csv has them all."
         title = f"Best {name}"
         blocks.append(Table(name, title, caption, table, columns, PAIR, found.facts["best"]))
     reversed_first = found.pair(*found.best).verdict == "reversed"
