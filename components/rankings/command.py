@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from reproscope.components.core.command import add_options, comma_separated
+from reproscope.components.core.dataset_arguments import column_values
 from reproscope.components.core.inputs import Inputs, for_each
 from reproscope.compute.rankings.specification import RankedFile, Rankings
-from reproscope.data.dataset_source import parse_where
 from reproscope.data.errors import InputError
 from reproscope.data.gene_sets import COLLECTIONS
 from reproscope.data.options import options_of, take
@@ -117,21 +117,23 @@ def specify(
     sides: dict[str, list[RankedFile]] = {"a": [], "b": []}
     for n, (side, file) in enumerate(given):
         name = side.upper() if len(given) < 3 else f"{side.upper()}{len(sides[side]) + 1}"
-        sheet = samples_a if side == "a" else samples_b
-        sheet = inputs.optional(
-            sheets[n] if sheet is None else sheet, "sample sheet", f"sheet {name}"
-        )
+        source = inputs.source(file, name=name)
+        of_side = samples_a if side == "a" else samples_b
+        sheet = sheets[n] if of_side is None else of_side
         fields = _of_samples(**(both | only_b if side == "b" else both))
-        if sheet or (
-            not any_sheet and not by_name and (fields["condition"] or fields["contrast"] or split)
-        ):
-            fields["replicates"] = "by sheet"
+        if sheet is not None:
+            sheet = inputs.source(sheet, "sample sheet", f"sheet {name}")
+            fields |= {"replicates": "by sheet", "samples": sheet}
         elif by_name:
             fields["replicates"] = "by name"
+        elif fields["condition"] or fields["contrast"] or split:
+            # Beside a matrix with a sheet, one with nothing to say of its columns holds lists.
+            if any_sheet and getattr(inputs.load(source), "sheet", None) is None:
+                fields = {}
+            else:
+                fields["replicates"] = "by sheet"
         fields |= {key: values[n] for key, values in per_file.items()}
-        sides[side].append(
-            RankedFile(source=inputs.source(file, name=name), samples=sheet, **fields)
-        )
+        sides[side].append(RankedFile(source=source, **fields))
     first, second = _split(inputs, sides, split) if split else sides.values()
     return Rankings(
         a=tuple(first),
@@ -149,13 +151,12 @@ def _several(given: Any) -> Sequence[Any]:
 def _of_samples(
     condition: str | None, donor: str | None, covariates: Any, contrast: Any, where: Any
 ) -> dict[str, Any]:
-    parts = where.items() if isinstance(where, dict) else map(parse_where, _several(where))
     return {
         "condition": condition,
         "donor": "" if donor == "none" else donor,
         "covariates": tuple(_several(covariates)),
         "contrast": None if contrast is None else tuple(map(str, _several(contrast))),
-        "where": tuple((column, str(value)) for column, own in parts for value in _several(own)),
+        "where": column_values(where),
     }
 
 

@@ -25,7 +25,7 @@ def ask(form: Form) -> Rankings | None:
     a: list[RankedFile] = []
     b: list[RankedFile] = []
     with form.step("1. Lists", half=True):
-        hint = "A table with a column for each profile or score, or a file for each ranked list."
+        hint = "Results of DESeq2, edgeR or limma, ranked lists, a matrix, or single cells."
         a = _side(form, "a", "Files of side A", hint)
     with form.step("2. Lists to set against them (optional)", half=True):
         hint = "Such as another platform. Without any, side A's lists are compared with each other."
@@ -76,11 +76,12 @@ def _side(form: Form, side: str, label: str, hint: str) -> list[RankedFile]:
     read = {source: form.workspace.inspect(source) for source in sources}
     lists = {source: found for source, found in read.items() if found["kind"] != "matrix"}
     files = _lists(form, side, lists) if lists else {}
-    for source in sources:
-        if source not in lists:
-            files[source] = _table(
-                form, f"{side}-{form.upload_id(source)}", source, len(sources) > 1
-            )
+    tables = [source for source in sources if source not in lists]
+    singles = [source for source in tables if read[source]["n_samples"] == 1]
+    for group in filter(None, [singles, *([source] for source in tables if source not in singles)]):
+        key = f"{side}-{form.upload_id(group[0])}"
+        fields = _table(form, key, group, named=len(sources) > len(group))
+        files |= {source: RankedFile(source=source, **fields) for source in group}
     return [files[source] for source in sources]
 
 
@@ -118,24 +119,31 @@ def _lists(form: Form, side: str, read: dict[Source, dict[str, Any]]) -> dict[So
     }
 
 
-def _table(form: Form, key: str, source: Source, named: bool) -> RankedFile:
-    title = f"How {shorten(source.name, 40) if named else 'it'} is ranked"
-    fields = {} if named else _conditions(form, key, source)
-    with form.fold(title):
-        fields |= _conditions(form, key, source) if named else {}
+def _table(form: Form, key: str, sources: list[Source], *, named: bool) -> dict[str, Any]:
+    """One matrix; or files of one sample each, which are asked about together."""
+    name = listing((shorten(source.name, 40) for source in sources), 1) if named else "it"
+    fields = {} if named else _conditions(form, key, sources)
+    with form.fold(f"How {name} is ranked"):
+        fields |= _conditions(form, key, sources) if named else {}
         names = ("scale", "top") if fields.get("contrast") else _RANKING
-        fields |= {name: form.option(RankedFile, name, f"{key}-{name}") for name in names}
-    return RankedFile(source=source, **fields)
+        return fields | {name: form.option(RankedFile, name, f"{key}-{name}") for name in names}
 
 
-def _conditions(form: Form, key: str, source: Source) -> dict[str, Any]:
-    fields = {"replicates": form.option(RankedFile, "replicates", f"{key}-replicates")}
+def _conditions(form: Form, key: str, sources: list[Source]) -> dict[str, Any]:
+    source, *others = sources
+    if load_dataset(RankedFile(source=source).dataset(), form.load).cells is not None:
+        fields = {
+            "replicates": "by sheet",
+            "cells": form.option(RankedFile, "cells", f"{key}-cells"),
+        }
+    else:
+        fields = {"replicates": form.option(RankedFile, "replicates", f"{key}-replicates")}
     if fields["replicates"] == "separate":
         return fields
     if fields["replicates"] == "by sheet":
         hint = "Not needed if the table describes its own samples."
         fields["samples"] = form.file(f"{key}-samples", "Sample sheet", "sample sheet", hint=hint)
-    wanted = ask_part(form, f"{key}-", RankedFile(source=source, **fields).dataset())
+    wanted = ask_part(form, f"{key}-", RankedFile(source=source, **fields).dataset(*others))
     wanted = ask_roles(form, f"{key}-", wanted, load_dataset(wanted, form.load, ROLES), ROLES)
     fields |= {
         "where": wanted.where,
@@ -146,9 +154,9 @@ def _conditions(form: Form, key: str, source: Source) -> dict[str, Any]:
     conditions = sorted(set(dataset.require("condition")) - {""})
     hint = "Ranks by moderated t, and finds the genes that replicate. Empty: a list for each."
     first = form.select(f"{key}-contrast", "Contrast", conditions, hint=hint)
-    others = [name for name in conditions if name != first]
-    if first and others:
-        second = form.select(f"{key}-against", "Against", others, others[0], clearable=False)
+    rest = [name for name in conditions if name != first]
+    if first and rest:
+        second = form.select(f"{key}-against", "Against", rest, rest[0], clearable=False)
         columns = [c for c in dataset.sheet if c not in (dataset.key, *dataset.roles.values())]
         fields["contrast"] = (first, second)
         if columns:

@@ -84,7 +84,7 @@ def _overview(found: Compared, view: View) -> list[Block]:
     if len(scope.numbers) == 2:
         table["pair_verdict"] = scope.pair.scores.verdict
         figure = _scatter(found, scope, _points(tests, effects, found.genes.gene), 340)
-        note = f"Past {_MOST_DRAWN:,} of a kind, a sample is drawn. Search finds any {noun}."
+        note = f"Where there are thousands, only some are drawn. Search finds any {noun}."
         blocks.append(Figure("effects", "Effect against effect", note, figure, wide=True))
     blocks += [
         Text(scope.sentence(tests, noun), "note"),
@@ -104,11 +104,6 @@ def _gene(found: Compared, view: View) -> list[Block]:
     gene, (evidence, effects) = genes[name], found.gene_tests(scope.numbers)
     if gene not in tests.index:
         return [Text(f"{name} has no p value in enough of these lists.", "note")]
-    test = tests.loc[gene]
-    outcome = {"opposite": "changes in opposite directions"}.get(
-        test.direction, f"replicates: it goes {test.direction}"
-    )
-    outcome = outcome if test.q <= LEVEL else "is not shown to replicate"
     studies = pd.DataFrame(
         {
             "list": scope.titles,
@@ -119,7 +114,10 @@ def _gene(found: Compared, view: View) -> list[Block]:
             ),
         }
     )
-    blocks: list[Block] = [Text(name, "heading"), Text(f"It {outcome} (q = {test.q:.2g}).")]
+    blocks: list[Block] = [
+        Text(name, "heading"),
+        Text(scope.outcome(tests[tests.index == gene].iloc[0])),
+    ]
     if len(studies) > 2:
         columns = [Column("list", "List"), Column("effect", "Change", ".2f")]
         columns += [Column("p", "p", ".2g"), Column("rank", "Rank", ",d")]
@@ -135,7 +133,7 @@ def _gene(found: Compared, view: View) -> list[Block]:
         | {"mode": "markers+text", "text": [theme.text(name)], "textposition": "top center"},
     ]
     figure = _scatter(found, scope, [trace | {"showlegend": False} for trace in traces], 280)
-    caption = f"Beside a sample of the other {noun}s."
+    caption = f"Beside some of the other {noun}s."
     return [*blocks, Stats(stats), Figure("gene", "Its two effects", caption, figure)]
 
 

@@ -178,7 +178,8 @@ def _figures(
             "overlap-map",
             "Hypergeometric overlap map",
             "As in RRHO: each cell tests the overlap of the two lists down to those cut-offs. Blue "
-            "is more than shuffled lists share, and orange is less. Its p values draw no verdict.",
+            "is more than shuffled lists share, and orange is less. These p values take genes as "
+            "independent, so they are far too small.",
             plane.overlap_plot(*overlap_map(a, b, _MAP_STEPS), titles),
         ),
     ]

@@ -14,6 +14,8 @@ from reproscope.components.core.blocks import (
     Figure,
     Item,
     Section,
+    Stat,
+    Stats,
     Table,
     Text,
     View,
@@ -24,7 +26,7 @@ from reproscope.compute.core.inference import LEVEL
 from reproscope.compute.rankings.comparison import Compared
 from reproscope.compute.rankings.specification import DEFAULT_PIVOT
 
-_MOST_ROWS, _MOST_NAMED = 2_000, 10
+_MOST_ROWS, _MOST_NAMED, _MOST_STATS = 2_000, 10, 5
 
 
 def pathways_tab(found: Compared) -> Section:
@@ -48,7 +50,7 @@ def _overview(found: Compared, view: View) -> list[Block]:
     if table.empty:
         return [Text("These lists have too few genes of any pathway.", "note"), *scope.choices]
     sentence = scope.sentence(table, "pathway")
-    columns = [Column("name", "Pathway"), Column("verdict", "Replicates")]
+    columns = [Column("name", "Pathway"), Column("verdict", "Shared change")]
     columns.append(Column("q", "q", ".2g", "The false discovery rate, by AdaFilter"))
     table["verdict"] = table.direction.where(table.q <= LEVEL, "none")
     for key, number in zip(scope.keys, scope.numbers, strict=True):
@@ -82,23 +84,29 @@ def _pathway(found: Compared, view: View) -> list[Block]:
         ids.index(pick(view, "pathway", dict(zip(ids, tests.name.tolist(), strict=True))))
     ]
     genes, carriers = _members(found, scope, int(str(test.name)))
-    outcome = {"opposite": "moves in opposite directions"}.get(
-        test.direction, f"replicates: it goes {test.direction}"
-    )
-    outcome = outcome if test.q <= LEVEL else "is not shown to replicate"
+    evidence = found.arrays["pathway_evidence"][scope.numbers, int(str(test.name))]
+    stats = [
+        Stat(title, "Leans up" if own > 0 else "Leans down", f"p = {10 ** -abs(own):.2g}")
+        for title, own in zip(scope.titles[:_MOST_STATS], evidence, strict=False)
+        if not np.isnan(own)
+    ]
     columns = [Column("gene", "Gene")] + [
         Column(f"place_{key}", title, ".1%", "0% is the top, and 100% the bottom")
         for key, title in zip(scope.keys, scope.titles, strict=True)
     ]
     carrying = genes.iloc[:carriers]
-    caption = f"Those in the {DEFAULT_PIVOT:.0%} of the lists towards which the pathway leans."
+    caption = (
+        f"Those within {DEFAULT_PIVOT:.0%} of the end towards which the pathway leans. The numbers "
+        "are places in each list: 0% is its top, and 100% its bottom."
+    )
     return [
         Text(test["name"], "heading"),
-        Text(f"It {outcome} (q = {test.q:.2g})."),
+        Text(scope.outcome(test)),
+        Stats(stats),
         Figure(
             "pathway-places",
             "Its genes in each ranking",
-            "A line for each gene, in colour if it carries the pathway.",
+            "A line for each gene, in colour if it lies far out, and so carries the pathway.",
             _barcode(genes, carriers, scope),
         ),
         Table(

@@ -7,6 +7,7 @@ import pandas as pd
 from reproscope.components.core.blocks import Block, Choice, View, pick
 from reproscope.components.rankings.heatmap import labels
 from reproscope.components.rankings.pair import Chosen, chosen_pair, pair_choices
+from reproscope.compute.core.inference import LEVEL
 from reproscope.compute.rankings.comparison import Compared
 from reproscope.compute.rankings.summary import changes_across, shared_changes
 
@@ -27,6 +28,15 @@ class Scope(NamedTuple):
     def keys(self) -> list[str]:
         """What each list's columns end in."""
         return ["a", "b"] if len(self.numbers) == 2 else self.titles
+
+    def outcome(self, test: pd.Series) -> str:
+        """Of one gene or pathway."""
+        where = "both" if len(self.numbers) == 2 else f"at least {self.at_least} studies"
+        if test.q > LEVEL:
+            return f"It is not shown to change in {where} (q = {test.q:.2g})."
+        if test.direction == "opposite":
+            return f"It goes up in one and down in the other (q = {test.q:.2g})."
+        return f"It goes {test.direction} in {where} (q = {test.q:.2g})."
 
     def sentence(self, table: pd.DataFrame, noun: str) -> str:
         if len(self.numbers) > 2:

@@ -10,6 +10,7 @@ from reproscope.data.identifiers import Alignment
 from reproscope.data.notes import Note, note
 from reproscope.data.wording import listing
 
+_MOSTLY = 0.5
 _FINGERPRINT, _FEWEST_LEVELS = 500, 20
 
 
@@ -89,6 +90,13 @@ def ranking_notes(lists: pd.DataFrame, noun: str) -> list[Note]:
             "the {noun}s that it marks as either."
         )
         notes.append(note("method", template, names=lists.list[lists.signature], noun=noun))
+    for row in lists[(lists.tied_share > _MOSTLY) & (lists.effect != "")].itertuples():
+        template = (
+            "{share:.0%} of {name} is tied, so most of its order is random. It may rank better by "
+            "{effect}."
+        )
+        facts = {"share": row.tied_share, "name": row.list, "effect": row.effect}
+        notes.append(note("ranking", template, caution=True, **facts))
     if (tied := lists.tied_share[~lists.signature]).any():
         template = (
             "On average {mean:.1%} of a list is tied, and at most {most:.1%}. Ties are broken at "

@@ -17,7 +17,8 @@ from reproscope.compute.rankings.stats.r2ks import ROUNDING
 from reproscope.compute.rankings.stats.scoring import Scoring
 from reproscope.compute.rankings.stats.shared_control import shuffled_scores
 
-FURTHER = (1, 2, 5, 10)  # times the permutations, while a pair beats all and has q above 0.05
+FURTHER = (1, 2, 5, 10)  # times the permutations, while they are too few to settle a verdict
+FEW_PAIRS = 10  # of more, some are always near the threshold
 FEWEST_DRAWS = 200  # of the null for bare lists
 LONG = 10_000  # shorter lists are noisier and cheaper, so they get up to four times the draws
 
@@ -80,19 +81,16 @@ def _permutation_test(
     test = SamplePermutation(
         inputs.lists, studies, pairs, scores, scorings, specification.seed, context.runner
     )
-    wanted = np.ones(scores.shape, bool)
+    wanted, looks = np.ones(scores.shape, bool), _looks(scores)
     for times in FURTHER:
-        test.run(wanted, times * specification.resamples, LEVEL / _looks(scores))
-        sure = (
-            np.array(
-                [q_values(p * looks) for p, looks in zip(test.p(), _looks(scores), strict=True)]
-            )
-            <= LEVEL
-        )
-        wanted &= test.unbeaten() & ~sure
-        wanted[1:] &= not sure[
-            0
-        ].any()  # what was not asked for is worth it only if nothing is found
+        test.run(wanted, times * specification.resamples, LEVEL / looks)
+        q, reached = np.array([q_values(p) for p in test.p() * looks]), test.reached()
+        unsettled = (reached == 0) & (q > LEVEL)
+        if len(pairs) <= FEW_PAIRS:  # another seed could put q on the other side
+            unsettled |= (reached > 0) & (np.abs(q - LEVEL) * np.sqrt(reached) < 2 * LEVEL)
+        wanted &= unsettled
+        # The direction that was not asked for is worth more only if nothing is found.
+        wanted[1:] &= q[0].min() > LEVEL
     return test
 
 

@@ -83,7 +83,7 @@ def test_from_two_matrices_to_a_gene_and_a_pathway_that_replicate(visitor):
     page.get_by_role("combobox", name="Find in this result").fill("ESR1")
     page.get_by_role("option", name="ESR1").first.click()
     expect(page.get_by_role("heading", name="ESR1")).to_be_visible()
-    listed = visitor.download(visitor.card("In the same direction").get_by_text("CSV"))
+    listed = visitor.download(visitor.card("In the same direction").get_by_role("link"))
     assert pd.read_csv(listed, index_col="gene").direction["FOXA1"] == "down"
 
     visitor.tab("Pathways")

@@ -4,6 +4,10 @@ import pytest
 
 import reproscope as rs
 from reproscope.components.cli import run_command
+from reproscope.components.core.inputs import Inputs
+from reproscope.components.rankings.command import specify
+from tests.components.test_replay import copied
+from tests.inline import Site
 
 
 @pytest.fixture
@@ -130,6 +134,14 @@ def test_a_file_for_each_sample_makes_one_matrix(rankings, atlas):
     assert pairs[["a", "verdict"]].to_numpy().tolist() == [["drug vs ctrl", "match"]]
 
 
+def test_a_contrast_can_meet_a_table_of_lists(rankings, atlas):
+    changes = atlas[0].iloc[:, 12:18:2].to_numpy() - atlas[0].iloc[:, 13:18:2]
+    changes.set_axis(["x", "y", "z"], axis=1).to_csv("changes.csv")
+    words = "atlas.csv changes.csv --samples-a sites.csv --where site=1 --contrast drug ctrl"
+    pairs = rankings(*words.split())
+    assert dict(zip(pairs.b, pairs.verdict, strict=True)) == dict.fromkeys("xyz", "match")
+
+
 def test_samples_in_both_studies_are_called_out(rankings, atlas, capsys):
     words = "atlas.csv atlas.csv --samples sites.csv --contrast drug ctrl --where-b site=2"
     rankings(*words.split())
@@ -145,3 +157,20 @@ def test_plain_r2ks_takes_scores_or_names():
     for other in (names[:1], names * 2, scores * 0):
         with pytest.raises(rs.InputError):
             rs.r2ks(scores, other)
+
+
+def test_change_settings_gives_back_a_contrast_of_parts_and_of_single_files(atlas, tmp_path):
+    matrix, sheet = atlas
+    sheet.assign(age=np.arange(36) % 7).to_csv(tmp_path / "sites.csv")
+    singles = [tmp_path / f"{name}.sf" for name in matrix.columns[:12]]
+    for path in singles:
+        columns = {"Length": 9, "EffectiveLength": 8, "TPM": 2 ** matrix[path.stem], "NumReads": 7}
+        pd.DataFrame(columns).rename_axis("Name").to_csv(path, sep="\t")
+    options = {"contrast": ("drug", "ctrl"), "where_b": "site=2", "covariates_b": "age"}
+    inputs, site = Inputs(), Site(tmp_path / "site")
+    given = singles, tmp_path / "atlas.csv"
+    specification = specify(inputs, *given, samples=tmp_path / "sites.csv", resamples=0, **options)
+    for source in specification.sources():
+        with inputs.paths[source.sha256].open("rb") as file:
+            site.workspace.store.uploads.add_stream(file, source, 10**6)
+    assert copied(site, specification) == specification

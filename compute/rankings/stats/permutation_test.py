@@ -63,16 +63,17 @@ class SamplePermutation:
     def run(self, wanted: np.ndarray, permutations: int, levels: np.ndarray) -> None:
         """Takes the `wanted` tests on to this many, but leaves one once p must pass its level."""
         while self._done < permutations:
-            going = wanted & (self._reached.max(axis=0) <= levels * permutations)
+            going = wanted & (self.reached() <= levels * permutations)
             if not going.any():
                 return
             self._round(going, min(max(2 * self._done, FIRST_ROUND), permutations))
 
     def p(self) -> np.ndarray:
-        return permutation_p(self._reached.max(axis=0), self.permutations)
+        return permutation_p(self.reached(), self.permutations)
 
-    def unbeaten(self) -> np.ndarray:
-        return self._reached.max(axis=0) == 0
+    def reached(self) -> np.ndarray:
+        """How many permutations scored as much."""
+        return self._reached.max(axis=0)
 
     def mean_and_95th(self) -> tuple[np.ndarray, np.ndarray]:
         """Of the first round's scores, for the side on which they are higher."""

@@ -141,7 +141,8 @@ def test_unrelated_experiments_share_genes_but_are_not_said_to_match(compare, te
     found = compare(sorted((testdata / "de").glob("*.gz")), resamples=200)
     assert set(found.tables["pairs"].verdict) == {"none"}
     assert found.summary[0].startswith("No pair stands out")
-    assert found.summary[1].endswith("so that is no match.")
+    assert "of macrophage_ifng is tied" in found.summary[1]
+    assert found.summary[2].endswith("so that is no match.")
 
 
 def test_a_table_of_only_significant_rows_gets_no_q(compare):
