@@ -139,7 +139,8 @@ def test_a_contrast_can_meet_a_table_of_lists(rankings, atlas):
     changes.set_axis(["x", "y", "z"], axis=1).to_csv("changes.csv")
     words = "atlas.csv changes.csv --samples-a sites.csv --where site=1 --contrast drug ctrl"
     pairs = rankings(*words.split())
-    assert dict(zip(pairs.b, pairs.verdict, strict=True)) == dict.fromkeys("xyz", "match")
+    assert dict(zip(pairs.b, pairs.null, strict=True)) == dict.fromkeys("xyz", "samples")
+    assert (pairs.score > 0.5).all()
 
 
 def test_samples_in_both_studies_are_called_out(rankings, atlas, capsys):

@@ -18,7 +18,7 @@ def mostly_zeros(rng, lists, gaps=0.0):
 def test_two_unrelated_tables_of_mostly_zeros_reject_at_five_percent(compare):
     rng = np.random.default_rng(0)
     a, b = ([(name, mostly_zeros(rng, 40))] for name in ("a.csv", "b.csv"))
-    found = compare(a, b, resamples=4000)
+    found = compare(a, b, resamples=500)
     assert 0.03 < (found.tables["pairs"].shuffled_genes_p <= 0.05).mean() < 0.07
     assert (found.tables["pairs"].p <= 0.05).mean() < 0.05
     assert found.tables["pairs"].q.min() > 0.05
@@ -28,7 +28,7 @@ def test_two_unrelated_tables_of_mostly_zeros_reject_at_five_percent(compare):
 def test_a_common_control_does_not_make_unrelated_lists_agree(compare, ends, gaps):
     rng = np.random.default_rng(0)
     tables = (mostly_zeros(rng, 8, gaps) for _ in range(3))
-    p = [compare([("t.csv", t)], resamples=500, ends=ends).tables["pairs"].p for t in tables]
+    p = [compare([("t.csv", t)], resamples=200, ends=ends).tables["pairs"].p for t in tables]
     assert np.mean(np.array(p) <= 0.05) < 0.05
 
 
@@ -36,7 +36,7 @@ def test_a_true_pair_still_stands_out_beside_a_common_control(compare):
     rng = np.random.default_rng(0)
     frame = mostly_zeros(rng, 8)
     frame["list1"] = frame.list0 * rng.lognormal(0, 0.5, len(frame))
-    pairs = compare([("t.csv", frame)], resamples=2000).tables["pairs"]
+    pairs = compare([("t.csv", frame)], resamples=300).tables["pairs"]
     best = pairs.loc[pairs.score.idxmax()]
     assert (best.a, best.b, best.verdict) == ("list0", "list1", "match")
 

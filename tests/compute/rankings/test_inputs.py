@@ -86,13 +86,13 @@ def test_the_same_rankings_in_any_form_give_the_same_scores(compare):
 
 def test_columns_of_gene_names_and_names_with_descriptions_are_lists(compare):
     genes = pd.Series([f"RPL{k}" for k in (3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 18, 19)])
-    columns = pd.DataFrame({"up": genes, "down": genes[::-1].array}).to_csv(index=False)
+    columns = pd.DataFrame({"first": genes, "second": genes[::-1].array}).to_csv(index=False)
     described = pd.DataFrame({"gene": genes, "description": "ribosomal protein " + genes})
     found = compare(
         [("t.csv", columns)], [("d.csv", described.to_csv(index=False))], weighting="none"
     )
     assert found.tables["pairs"].set_index("a").score.to_dict() == pytest.approx(
-        {"up": 56 / 225, "down": 0}
+        {"first": 56 / 225, "second": 0}
     )
 
 
