@@ -19,7 +19,7 @@ _KEY = "data"
 _COLUMNS: dict[Role, tuple[str, str]] = {
     "sample": ("Sample column", "Repeated measurements of one sample share its name."),
     "session": ("Session column", "The day, batch, instrument or site."),
-    "group": ("Class column", "Optional. Tests 3 and 4 need two, such as case and control."),
+    "group": ("Class column", "Optional. With two, such as case and control, models are tested."),
     "run_order": ("Run order column", "Optional. With QC runs, it allows drift correction."),
 }
 

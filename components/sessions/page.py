@@ -12,6 +12,7 @@ PAGE = Page(
     question="Do the same samples give the same results on another day, in another batch or "
     "on another instrument?",
     needs="measurements from several batches, days or instruments, best with some samples repeated",
+    finds="a sample or feature",
     form=form.ask,
     answers=form.answers,
     sections=tabs,

@@ -32,7 +32,7 @@ def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):
     expect(page.locator(".summary")).to_contain_text("Sessions add noise")
     expect(page.locator(".summary")).to_contain_text("P1 and P2 look swapped in day 2")
     for number in (1, 2, 3, 4):
-        visitor.tab("Tests 1, 2" if number < 3 else "Tests 3, 4")
+        visitor.tab("Noise" if number < 3 else "Classes")
         expect(
             visitor.card(f"the paper's Figure {number}").locator(".main-svg").first
         ).to_be_visible()
@@ -51,7 +51,7 @@ def test_from_files_to_a_swapped_sample_and_back_to_the_form(visitor, tmp_path):
     expect(page.locator("main")).to_contain_text("2 measurements relabelled")
     visitor.finished()
     visitor.tab("Corrections")
-    visitor.click("Rerun the tests with removal of each session's shifts")
+    visitor.click("Apply it: rerun, and get the corrected matrix")
     expect(page.locator(".summary")).to_contain_text("After removal of each session's shifts")
     visitor.finished()
     visitor.tab("Corrections")

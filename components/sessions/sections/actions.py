@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reproscope.components.core.blocks import Action
-from reproscope.compute.sessions.specification import CORRECTION_NAMES, Sessions
+from reproscope.compute.sessions.specification import Sessions
 from reproscope.data.result import Result
-from reproscope.data.wording import count, shorten
+from reproscope.data.wording import count, listing, shorten
 
 
 def leave_out(measurements: Sequence[str]) -> Action:
@@ -21,9 +21,9 @@ def leave_out(measurements: Sequence[str]) -> Action:
     return _adding("leave-out", f"Rerun without {what}", "leave_out", measurements)
 
 
-def leave_out_session(number: int, session: str) -> Action:
-    label = f"Rerun without {shorten(session, 40)}"
-    return _adding(f"leave-out-{number}", label, "leave_out_sessions", [session])
+def leave_out_sessions(number: int, sessions: Sequence[str]) -> Action:
+    label = f"Rerun without {listing((shorten(name, 24) for name in sessions), 3)}"
+    return _adding(f"leave-out-{number}", label, "leave_out_sessions", sessions)
 
 
 def relabel(number: int, session: str, suspects: pd.DataFrame) -> Action:
@@ -33,7 +33,9 @@ def relabel(number: int, session: str, suspects: pd.DataFrame) -> Action:
 
 
 def correct(name: str) -> Action:
-    label = f"Rerun the tests with {CORRECTION_NAMES[name]}"
+    label = (
+        "Apply it: rerun, and get the corrected matrix" if name != "none" else "Rerun uncorrected"
+    )
     return Action(f"correct-{name}", label, lambda old: _changed(old, correct=name))
 
 

@@ -20,7 +20,7 @@ def suspects(result: Result, _: View) -> list[Block]:
     table = Table(
         "suspects",
         "Measurements to check",
-        "Distances are in multiples of the usual one from a sample to itself, once the sessions' "
+        "The distance to its own sample is in multiples of the usual one, once the sessions' "
         "shifts are taken off. These measurements stay in the tests until you act. Check your "
         "records first: with two sessions, a wrong label may be in either.",
         found,
@@ -29,8 +29,7 @@ def suspects(result: Result, _: View) -> list[Block]:
             Column("finding", "Finding"),
             Column("sample", "Labelled as"),
             *([Column("resembles", "Looks like")] if len(relabelled) else []),
-            Column("own_distance", "To own", ".1f", usual),
-            Column("other_distance", "To another", ".1f", usual),
+            Column("own_distance", "Distance", ".1f", usual),
         ],
         select={"sample": "sample"},
     )
@@ -50,8 +49,9 @@ def odd_sessions(result: Result, _: View) -> list[Block]:
             "How much further a session is from the others than they are from each other. It is "
             "marked as odd from 10%, if p ≤ 0.05 after allowing for the search."
         )
-        odd = table["session"][table["odd"]]
-        blocks += [actions.leave_out_session(number, name) for number, name in enumerate(odd)]
+        odd = table["session"][table["odd"]].tolist()
+        offers = [[name] for name in odd] + [odd] * (len(odd) > 1)
+        blocks += [actions.leave_out_sessions(number, each) for number, each in enumerate(offers)]
         blocks.append(
             Figure("odd-session", "Which session stands out", caption, _excess(result), wide=True)
         )

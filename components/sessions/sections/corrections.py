@@ -79,8 +79,10 @@ def compared(result: Result, _: View) -> list[Block]:
         Column("name", "Correction"),
         Column("gain", "Gain", ".1%", "How much the ratio falls"),
         Column("relative_distance", "Ratio", ".3f", capitalised(ratio)),
-        Column("own_distance", "To itself", ".3g", "Mean absolute difference per feature"),
-        Column("finds_itself", "Finds itself", ".0%", "As its nearest match in another session"),
+        Column(
+            "own_distance", "Distance", ".3g", "To itself: mean absolute difference per feature"
+        ),
+        Column("finds_itself", "Found", ".0%", "How often a sample is its own nearest match"),
         Column("accuracy", "Accuracy", ".0%", "Balanced, when trained on other sessions"),
     ]
     table, hidden = table.assign(name=marked), "relative_distance" * linked  # five columns fit

@@ -18,6 +18,7 @@ from reproscope.components.core.blocks import (
     Stat,
     Stats,
     Table,
+    Text,
     View,
     pick,
 )
@@ -91,7 +92,7 @@ def _reliable(result: Result, table: pd.DataFrame, view: View) -> list[Block]:
             _against_intensity(table[::step], float(least)),
             wide=True,
         ),
-        Choice("icc", "Least ICC", offered, least),
+        Choice("icc", "Least ICC of the features to download", offered, least),
         Download(
             "filtered",
             f"Download the {kept.sum():,} features that reach it",
@@ -170,14 +171,15 @@ def feature(result: Result, view: View) -> list[Block]:
     x = theme.axis("Shift", zeroline=True, zerolinecolor=theme.CHANCE)
     shifts = Figure(
         "feature-shifts",
-        f"{name}, by session",
+        "Its shift in each session",
         "Against the average session, in the same samples and the preprocessed values' units.",
         by_row([bars], result.facts["sessions"], 20, xaxis=x),
         wide=True,
     )
+    heading = Text(f"{result.facts['axis_title'] or 'Feature'} {name}", "heading")
     stats = [Stat("Drift, q", p_value(drift["q"].iloc[row]))]
     if "reliability" not in result.tables or np.isnan(result.tables["reliability"]["icc"].iloc[at]):
-        return [Stats(stats), shifts]
+        return [heading, Stats(stats), shifts]
     own = result.tables["reliability"].iloc[at]
     needed, wanted = own["repeats_needed"], result.facts["min_icc"] or USUAL_ICC
     stats[:0] = [
@@ -195,6 +197,7 @@ def feature(result: Result, view: View) -> list[Block]:
     ]
     parts = {part.capitalize(): own[f"{part}_share"] for part in ("session", "sample", "noise")}
     return [
+        heading,
         Stats(stats),
         shifts,
         Figure("feature-variance", "Its variance", "", share_bars(parts), wide=True),

@@ -57,18 +57,15 @@ def card(result: Result, view: View) -> list[Block]:
         )
     title = "Each sample's measurements, joined" if repeats else "The samples"
     figure = Figure("pca", title, caption, _pca(result, colour.value, chosen), wide=True)
-    return [
-        figure,
-        *([colour] if len(colours) > 1 else []),
-        *([] if "own_distance" in result.tables["pca"] else [_answers(result)]),
-    ]
+    answers = [_answers(result)] if repeats else []
+    return [*answers, figure, *([colour] if len(colours) > 1 else [])]
 
 
 def _answers(result: Result) -> Stats:
     rows = {test: row_of(result, test) for test in QUESTIONS}
     return Stats(
         [
-            Stat(f"{test}. {_TOPICS[test]}?", "Not finished" if row is None else row["answer"])
+            Stat(f"{_TOPICS[test]}?", "Not finished" if row is None else row["answer"])
             for test, row in rows.items()
         ]
     )
@@ -105,9 +102,8 @@ def sample(result: Result, view: View) -> list[Block]:
         "other sample in another session. Blue should lie to the left. The dotted line is the "
         "median distance from any sample to itself."
     )
-    figure = _distances(own, table["own_distance"].median())
+    figure = _distances(own, table["own_distance"].median() or 1)
     return [
-        _answers(result),
         *([Text(" ".join(doubts), "warning")] if doubts else []),
         Figure("sample", f"Sample {name}{group}", caption, figure, wide=True),
         *([leave_out([run.measurement for run in flagged])] if flagged else []),
@@ -124,12 +120,16 @@ def _distances(own: pd.DataFrame, usual: float) -> dict[str, Any]:
     dot = {"color": theme.OBSERVED, "size": 10}
     traces = [
         points(
-            own["own_distance"], rows, "To itself", dot, hovertemplate="%{x:.3g}<extra></extra>"
+            own["own_distance"] / usual,
+            rows,
+            "To itself",
+            dot,
+            hovertemplate="%{x:.3g}<extra></extra>",
         ),
-        points(own["other_distance"], rows, "To the nearest other sample", ring, **nearest),
+        points(own["other_distance"] / usual, rows, "To the nearest other sample", ring, **nearest),
     ]
-    x = theme.axis("Distance", rangemode="tozero")
-    return by_row(traces, own["session"].tolist(), 20, xaxis=x, shapes=[upright(usual)])
+    x = theme.axis("Distance, in multiples of the usual one", rangemode="tozero")
+    return by_row(traces, own["session"].tolist(), 20, xaxis=x, shapes=[upright(1)])
 
 
 def _pca(result: Result, by: str, chosen: str) -> dict[str, Any]:
@@ -151,7 +151,7 @@ def _pca(result: Result, by: str, chosen: str) -> dict[str, Any]:
     if "drift" not in result.tables:
         traces = [trace | {"meta": None} for trace in traces]
     return theme.figure(
-        traces, height=350, showlegend=True, **component_axes(result.facts["pca_shares"])
+        traces, height=300, showlegend=True, **component_axes(result.facts["pca_shares"])
     )
 
 

@@ -61,12 +61,8 @@ def tabs(result: Result) -> list[Section]:
         models = section("models", "Test 4: model generalisability", of_test(4, classes.models))
         found += [
             section("drift", "Features", features.listed, "icc", detail=one),
-            section(
-                "noise", "Tests 1, 2", of_test(1, distances.compare), "range1", detail=similarity
-            ),
-            section(
-                "patterns", "Tests 3, 4", of_test(3, classes.patterns), "session", detail=models
-            ),
+            section("noise", "Noise", of_test(1, distances.compare), "range1", detail=similarity),
+            section("patterns", "Classes", of_test(3, classes.patterns), "session", detail=models),
         ]
     return [*found, section("design", "Design", _design)]
 

@@ -42,13 +42,15 @@ def summary(
         claims = {n: each for n, each in tests.items() if n != 1 or each.answer == "Yes"}
         first = headline(claims if flattered else tests, len(layout.samples), len(layout.sessions))
         first += f" Check {count(doubtful, 'measurement')} first." * bool(doubtful)
+        odd = "sessions" in tables and tables["sessions"]["odd"].any()
+        urgent = [name for name, found in (("swaps", doubtful), ("odd", odd)) if found]
         rest = [
-            *(said("swaps") if doubtful else []),
+            *said(*urgent),
             *(advice + _PROVISO * bool(doubtful) for advice in said("corrections")),
             *(verdict.sentence for verdict in verdicts),
             *confounding,
-            *([] if doubtful else said("swaps")),
-            *said("odd", "reliability", "drift", "qc"),
+            *said(*(name for name in ("swaps", "odd") if name not in urgent)),
+            *said("reliability", "drift", "qc"),
         ]
     if applied != "none":
         first = f"After {CORRECTION_NAMES[applied]}: {first[0].lower()}{first[1:]}"

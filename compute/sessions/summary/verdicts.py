@@ -174,7 +174,7 @@ def pattern(
         answer = UNCLEAR
     else:
         answer = NO_SIGN
-    details = f"{first}, {'and' if weaker == also else 'while'} {second}{evidence(effect)}"
+    details = f"{first}{evidence(effect)}, {'and' if weaker == also else 'while'} {second}"
     if answer == UNCLEAR:
         details += (
             f". Here chance alone moves the score by up to {percent(unnoticed[0])}, and accuracy "
