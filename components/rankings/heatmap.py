@@ -39,7 +39,7 @@ def heatmap(found: Compared, measure: str) -> Figure:
         down, across, z = across, down, z.T
 
     rows, columns = z.shape
-    row_pixels = np.clip(240 / rows, 13, 44) if rows <= MOST_LABELLED_ROWS else 560 / rows
+    row_pixels = np.clip(240 / rows, 15, 44) if rows <= MOST_LABELLED_ROWS else 560 / rows
     body = max(rows * row_pixels + _TREE_PIXELS, 120)
     right, top = (0.9 if rows > 1 else 1), 1 - _TREE_PIXELS / body * (columns > 1)
     longest = [max(map(len, side.labels)) * _LETTER_PIXELS for side in (down, across)]

@@ -10,6 +10,7 @@ PAGE = Page(
     name="Rankings",
     question="Do two experiments put the same genes at the top, even on different platforms?",
     needs="two tables of results, ranked lists, or matrices with their sample sheets",
+    finds="a list, gene or pathway",
     form=form.ask,
     answers=form.answers,
     preview=form.preview,

@@ -31,7 +31,7 @@ _COLUMNS = [
     Column("opposite_score", "Opposite", ".3f", MEASURES["opposite_score"].meaning),
     Column("opposite_q", "Opposite q", ".2g"),
     Column("p", "p", ".2g"),
-    Column("null", "Null", hint="Permuted samples, or the cautious null for bare lists"),
+    Column("null", "Null", hint="Permuted samples, or the wide null for bare lists"),
     Column("chance", "Chance", ".3f", "The mean score under that null"),
     Column("shuffled_genes_p", "Shuffled-genes p", ".2g", "The paper's p. It draws no verdict"),
     Column("genes", "Shared", ",d"),

@@ -4,7 +4,7 @@ from reproscope.compute.rankings.comparison import Compared
 from reproscope.compute.rankings.inputs import PreparedLists
 from reproscope.compute.rankings.specification import Rankings
 from reproscope.compute.rankings.stats import camera, list_null
-from reproscope.compute.rankings.stats.moderated_t import Contrast
+from reproscope.compute.rankings.stats.moderated_t import Contrast, TwoConditions
 from reproscope.data.gene_sets import CITATIONS, COLLECTIONS
 from reproscope.data.wording import listing
 
@@ -62,6 +62,8 @@ def _tests(specification: Rankings, inputs: PreparedLists, found: Compared) -> l
             "(whole donors, or within donors, where there were any), for each side that had "
             "enough, and keeping the larger p."
         )
+        if any(isinstance(study.model, TwoConditions) for study in inputs.studies):
+            text.append("For this test, a study of two conditions was ranked by moderated t.")
     if "lists" in nulls:
         widths = found.pairs.null_width.dropna()
         width = " to ".join(dict.fromkeys(f"{each:.2f}" for each in (widths.min(), widths.max())))

@@ -11,9 +11,10 @@ from reproscope.compute.core.specification import Context
 from reproscope.compute.rankings.inputs import PreparedLists
 from reproscope.compute.rankings.specification import Rankings
 from reproscope.compute.rankings.stats import list_null, shuffled_genes, spearman
-from reproscope.compute.rankings.stats.lists import ABSENT
+from reproscope.compute.rankings.stats.lists import ABSENT, Lists, rank_scores
+from reproscope.compute.rankings.stats.moderated_t import TwoConditions
 from reproscope.compute.rankings.stats.permutation_test import SamplePermutation
-from reproscope.compute.rankings.stats.r2ks import ROUNDING
+from reproscope.compute.rankings.stats.r2ks import ROUNDING, r2ks
 from reproscope.compute.rankings.stats.scoring import Scoring
 from reproscope.compute.rankings.stats.shared_control import shuffled_scores
 
@@ -78,9 +79,16 @@ def _permutation_test(
     permuted = np.append(inputs.table.permuted, False)
     studies = [s._replace(lists=np.where(permuted[s.lists], s.lists, -1)) for s in inputs.studies]
     pairs, _, scorings, scores = scored
-    test = SamplePermutation(
-        inputs.lists, studies, pairs, scores, scorings, specification.seed, context.runner
-    )
+    lists, seed = inputs.lists, specification.seed
+    if by_t := [study for study in studies if isinstance(study.model, TwoConditions)]:
+        ranks = lists.rank.copy()
+        for model, numbers, items in by_t:
+            for number, t in zip(numbers, model.scores(model.design[None])[0], strict=True):
+                if number >= 0:
+                    ranks[number, items] = rank_scores(t, seed)[0]
+        lists = Lists.from_ranks(ranks)
+        scores = np.array([r2ks(lists, pairs, scoring).score for scoring in scorings])
+    test = SamplePermutation(lists, studies, pairs, scores, scorings, seed, context.runner)
     wanted, looks = np.ones(scores.shape, bool), _looks(scores)
     for times in FURTHER:
         test.run(wanted, times * specification.resamples, LEVEL / looks)

@@ -175,15 +175,13 @@ def _nulls(found: Compared, scored: pd.DataFrame, best: pd.Series) -> list[str]:
     elif 0 < bare < len(scored):
         lines.append(
             f"{count(len(scored) - bare, 'pair')} had samples permuted. The other {bare:,} had too "
-            "few, and got the cautious test for bare lists."
+            "few, and were tested as bare lists."
         )
     elif bare:
         lines.append(
-            "With no samples to permute, p comes from a null as wide as real unrelated lists are. "
-            "It is cautious: matrices with their sample sheets can show weaker matches."
+            "With no samples to permute, p comes from a null as wide as real unrelated lists are "
+            "on average. Matrices with their sample sheets give a surer test."
         )
-    if found.facts["has_conditions"] and found.cells.shape == (2, 2) and best.verdict == "none":
-        lines.append("With two conditions, a contrast of them is the stronger test.")
     if best.verdict == "none" and best.null == "samples" and best.p * (best.permutations + 1) < 1.5:
         lines.append(
             f"The highest pair beats all {best.permutations:,} permutations: only more resamples "

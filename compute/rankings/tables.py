@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from reproscope.compute.rankings.conditions import labelled, of_contrast, units_of
+from reproscope.compute.rankings.conditions import Units, labelled, of_contrast, units_of
 from reproscope.compute.rankings.files import has_conditions
 from reproscope.compute.rankings.ranked import Ranked, are_shares, direction
 from reproscope.compute.rankings.specification import MAX_SEARCHED, RankedFile
 from reproscope.compute.rankings.stats import profiles
+from reproscope.compute.rankings.stats.moderated_t import Contrast, TwoConditions
+from reproscope.compute.rankings.stats.permutation_test import Model
 from reproscope.compute.rankings.titles import chosen_columns
 from reproscope.data.dataset import Dataset
 from reproscope.data.errors import InputError
@@ -19,6 +21,7 @@ FEWEST_ALONE = 4  # of three lists, no two can be on the same side of their own 
 FEW_FOR_A_MEDIAN = 6
 MAX_VALUES = 200_000_000  # held in memory at once
 _SURVEYED_COLUMNS = 100
+_FEWEST_FOR_T = 8  # fewer are never permuted
 
 
 def of_table(file: RankedFile, dataset: Dataset, rows: np.ndarray, *, alone: bool) -> Ranked:
@@ -72,9 +75,7 @@ def of_table(file: RankedFile, dataset: Dataset, rows: np.ndarray, *, alone: boo
         notes += units.notes
         each = profiles.group_means(values, units.of_sample[None])[0]
         values = profiles.group_means(each, units.condition[None])[0]
-        model = profiles.ConditionMeans(
-            each.astype(np.float32), units.condition, units.blocks, ranking
-        )
+        model = _model(each, units, ranking)
     scores = ranking.scores(values)
     return Ranked(
         file=dataset.name,
@@ -88,6 +89,15 @@ def of_table(file: RankedFile, dataset: Dataset, rows: np.ndarray, *, alone: boo
         samples=dataset if units else None,
         notes=notes,
     )
+
+
+def _model(values: np.ndarray, units: Units, ranking: profiles.Ranking) -> Model:
+    design = units.condition, units.blocks
+    if not (ranking.control and len(units.conditions) == 2 and len(values) >= _FEWEST_FOR_T):
+        return profiles.ConditionMeans(values.astype(np.float32), *design, ranking)
+    finite = np.where(np.isinf(values), np.nan, values)
+    contrast = Contrast.fit(finite, *design, np.empty((len(values), 0)))
+    return TwoConditions(contrast, *design, np.array([1, -1] if ranking.lowest_first else [-1, 1]))
 
 
 def _wanted_columns(

@@ -1,6 +1,7 @@
 """The moderated t of Smyth (2004), for one contrast and for many permutations of it at once."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma, polygamma, stdtr
@@ -110,6 +111,22 @@ class Contrast:
         shrunk += variance / (1 + self.degrees.clip(0) / degrees)
         shrunk /= spread
         return np.divide(effect, np.sqrt(shrunk, out=shrunk), out=shrunk)
+
+
+class TwoConditions(NamedTuple):
+    """The two mirror-image lists of two conditions, by t, for the permutation test.
+
+    Their fold changes would serve poorly: a slight imbalance in a permutation shrinks them all
+    alike, and so leaves their order as it was.
+    """
+
+    contrast: Contrast
+    design: np.ndarray  # each sample's condition, 0 or 1
+    blocks: np.ndarray
+    signs: np.ndarray  # of each list, where the second condition is higher
+
+    def scores(self, designs: np.ndarray) -> np.ndarray:
+        return self.contrast.scores(designs.astype(float)) * self.signs[:, None]
 
 
 def signed_evidence(t: np.ndarray, degrees: np.ndarray) -> np.ndarray:

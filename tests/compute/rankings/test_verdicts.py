@@ -250,3 +250,15 @@ def test_the_control_is_numpys_median(columns):
     plain, unlogged = (against_median(logs, were_unlogged=flag) for flag in (False, True))
     np.testing.assert_allclose(plain, logs - np.median(logs, 1, keepdims=True), atol=1e-12)
     np.testing.assert_allclose(2**unlogged, 2**logs / np.median(2**logs, 1, keepdims=True))
+
+
+@pytest.mark.parametrize(("top", "expected"), [("auto", [1, 0, 0, 1]), ("lowest", [0, 1, 1, 0])])
+def test_two_conditions_match_even_if_their_difference_rules_every_permutation(
+    compare, top, expected
+):
+    rng = np.random.default_rng(0)
+    condition = np.repeat(["x", "y"], 8)
+    values = np.outer(condition == "x", rng.normal(size=200)) + rng.normal(0, 0.2, (2, 16, 200))
+    a = study("a", values[0] + rng.normal(size=(16, 200)), condition=condition)
+    b = study("b", values[1], {"top": top, "control": "median"}, condition=condition)
+    assert list(compare(a, b, resamples=200).tables["pairs"].verdict == "match") == expected
