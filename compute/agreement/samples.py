@@ -71,7 +71,9 @@ def describe(study: Study, load: Load) -> Samples:
         )
         n, column = len(set(donors)), dataset.roles["donor"]
         template = "Resampling keeps together the samples of one {column} ({n:#donor})."
-        template += " So few cannot give reliable intervals." * (few := n < _FEW_DONORS)
+        template += " So few cannot give reliable intervals, and may be too few for a small p." * (
+            few := n < _FEW_DONORS
+        )
         notes.append(note("method", template, file=study.name, caution=few, column=column, n=n))
     return Samples(
         dataset=dataset,

@@ -1,8 +1,11 @@
 """The Python functions, and the form that their specifications come back to."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.metrics import cohen_kappa_score
 
 import reproscope as rs
@@ -53,6 +56,20 @@ def test_one_file_splits_into_studies(atlas):
     assert "share 12 donors" in " ".join(split.summary)
     with pytest.raises(rs.InputError, match="one run takes 6 studies"):
         rs.agreement(matrix, split="donor", **common)
+
+
+def test_single_cells_are_summed_and_their_donors_resampled():
+    rng, genes = np.random.default_rng(0), pd.DataFrame(index=GENES)
+    types, donors = rng.integers(3, size=6000), rng.integers(24, size=6000)
+    of_donors = rng.normal(size=(24, 3, 1)) * np.r_[np.ones(12), np.zeros(12)]
+    rates = np.exp(of_donors * rng.choice([-0.6, 0, 0.6], (3, 24)))[donors, types]
+    obs = {"cell_type": np.take(NAMES, types), "donor": [f"d{n}" for n in donors]}
+    obs = pd.DataFrame(obs | {"batch": donors % 2}, [f"c{n}" for n in range(6000)])
+    cells = SimpleNamespace(X=sparse.csr_array(rng.poisson(rates)), obs=obs, var=genes, layers={})
+    found = rs.agreement(cells, split="batch", pathways={"first": GENES[:12]}, resamples=100)
+    assert found.tables["pathways"]["verdict"].item() == "distinguishes"
+    assert found.tables["samples"]["Study A"].max() <= 72
+    assert "(12 donors)" in " ".join(found.account) and "resamples of donors" in found.methods
 
 
 def test_lambda_of_a_matrix():

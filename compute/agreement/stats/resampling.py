@@ -55,25 +55,35 @@ def bootstraps(networks: Networks, count: int, rng: np.random.Generator) -> Draw
 
 def permutations(networks: Networks, count: int, rng: np.random.Generator) -> Draws:
     """Samples change conditions within their study. A donor seen in several conditions keeps its
-    samples; any other moves whole, to the place of a donor with as many samples."""
+    samples. The others line up in a random order, and so move whole, except where a donor of
+    unusual size comes to lie across the end of a network."""
     donors, network = _donor_numbers(networks), networks.of_samples
-    places = np.argsort(donors, kind="stable").astype(np.int32)
-    starts = np.flatnonzero(np.diff(donors[places], prepend=-1))
-    sizes = np.diff(starts, append=len(places))
-    lowest, highest = network[places[starts]], network[places[starts + sizes - 1]]
-    kinds = np.column_stack([sizes, lowest < highest, lowest // networks.conditions])
+    places = np.lexsort([donors, network]).astype(np.int32)
+    crossed = np.bincount(np.unique([donors, network], axis=1)[0]) > 1
     before, after = [], []
-    for kind in np.unique(kinds, axis=0):
-        group = places[starts[(kinds == kind).all(axis=1), None] + np.arange(kind[0])]
-        if kind[1]:
-            moved = rng.permuted(np.tile(group, (count, 1, 1)), axis=2)
-        else:
-            turns = np.tile(np.arange(len(group)), (count, 1))
-            moved = group.take(rng.permuted(turns, axis=1, out=turns), axis=0)
-        before.append(group.ravel())
-        after.append(moved.reshape(count, -1))
+    for study in np.split(places, networks.bounds[networks.conditions : -1 : networks.conditions]):
+        free, held = study[~crossed[donors[study]]], study[crossed[donors[study]]]
+        before.append(free)
+        after.append(_lined_up(free, donors[free], count, rng))
+        sizes = np.bincount(donors)[donors[held]]
+        for size in np.unique(sizes):
+            own = held[sizes == size]
+            before.append(own := own[np.argsort(donors[own], kind="stable")])
+            tiled = np.tile(own.reshape(-1, size), (count, 1, 1))
+            after.append(rng.permuted(tiled, axis=2).reshape(count, -1))
     orders = np.hstack(after).take(np.argsort(np.concatenate(before)), axis=1)
     return replace(unchanged(networks), samples=orders, factors=networks.sample_scales.take(orders))
+
+
+def _lined_up(
+    places: np.ndarray, donors: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The places in `count` random orders of their donors."""
+    names, own = np.unique(donors, return_inverse=True)
+    turns = np.tile(np.arange(len(names)), (count, 1))
+    rng.permuted(turns, axis=1, out=turns)
+    is_plain = len(names) == len(places)
+    return places.take(turns if is_plain else turns[:, own].argsort(axis=1, kind="stable"))
 
 
 def subsamples(

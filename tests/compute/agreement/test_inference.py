@@ -144,3 +144,13 @@ def test_the_brain_example_finds_what_was_planted_and_nothing_else(files):
     table = result.tables["pathways"]
     assert ((table["verdict"] != "none") == table["pathway"].str.startswith("Planted")).all()
     assert result.summary[0].startswith("In 8 of 24 pathways")
+
+
+def test_donors_of_different_sizes_change_conditions_too():
+    donors = np.tile(np.repeat(np.arange(6), [2, 3, 7, 1, 5, 6]), 2)
+    networks = replace(studies(2, 1, n=12).networks, donors=donors)
+    moved = donors[resampling.permutations(networks, 200, rng()).samples[:, :24]]
+    assert ((np.diff(moved) != 0).sum(axis=1) == 5).all()
+    assert [(moved[:, :12] == n).mean() / (donors == n).mean() for n in range(6)] == pytest.approx(
+        [1] * 6, abs=0.25
+    )
