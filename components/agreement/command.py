@@ -55,7 +55,7 @@ def specify(
     mapping: Any = None,
     **options: Any,
 ) -> Agreement:
-    matrices = listed(matrices)
+    matrices, genes = listed(matrices), () if genes is None else genes
     if split and len(matrices) > 1:
         raise InputError("Split takes one matrix, and makes the studies of it.")
     if not split and not 2 <= len(matrices) <= MAX_STUDIES:

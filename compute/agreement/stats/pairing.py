@@ -14,7 +14,14 @@ class Pairing:
     """Every field has the leading axes of the matrices that it came from."""
 
     probabilities: np.ndarray  # (..., k): that each condition is paired with itself
-    r: np.ndarray  # the share of conditions that were
+    z: np.ndarray
+
+    @property
+    def r(self) -> np.ndarray:
+        """The share of conditions that were paired with themselves."""
+        diagonal = np.diagonal(self.z, axis1=-2, axis2=-1)
+        is_best = (diagonal >= self.z.max(axis=-1)) & (diagonal >= self.z.max(axis=-2))
+        return is_best.all(axis=-2).mean(axis=-1)
 
     @property
     def lambda_(self) -> np.ndarray:
@@ -37,16 +44,12 @@ def pairing(
 
         p_i = Π_{j≠i} Φ((z_ii − z_ij) / √(v_ii + v_ij)) · Φ((z_ii − z_ji) / √(v_ii + v_ji))
 
-    multiplied over the pairs of studies. `variance` broadcasts against `z`; a rater table has
+    multiplied over the pairs of studies. `variance` is by cell, or by matrix; a rater table has
     another one for its column factors. With no variance a factor is 1, 0, or ½ on a tie.
     """
-    by_column = variance if column_variance is None else column_variance
-    probabilities = row_maximum(z, variance) * row_maximum(
-        z.mT, np.broadcast_to(by_column, z.shape).mT
-    )
-    diagonal = np.diagonal(z, axis1=-2, axis2=-1)
-    is_best = (diagonal >= z.max(axis=-1)) & (diagonal >= z.max(axis=-2))
-    return Pairing(probabilities.prod(axis=-2), is_best.all(axis=-2).mean(axis=-1))
+    by_column = np.atleast_2d(variance if column_variance is None else column_variance)
+    probabilities = row_maximum(z, variance) * row_maximum(z.mT, by_column.mT)
+    return Pairing(probabilities.prod(axis=-2), z)
 
 
 def benchmark_lambda(z: np.ndarray, variance: ArrayLike) -> np.ndarray:
@@ -56,10 +59,9 @@ def benchmark_lambda(z: np.ndarray, variance: ArrayLike) -> np.ndarray:
 
 def row_maximum(z: np.ndarray, variance: ArrayLike) -> np.ndarray:
     """(..., k): the probability that each diagonal term exceeds the rest of its row."""
-    rivals = ~np.eye(z.shape[-1], dtype=bool)
-    variance = np.broadcast_to(variance, z.shape)
-    lead = np.diagonal(z, axis1=-2, axis2=-1)[..., None] - z
+    variance = np.atleast_2d(variance)  # often one for a whole matrix, and then not spread over it
     spread = np.sqrt(np.diagonal(variance, axis1=-2, axis2=-1)[..., None] + variance)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        factors = ndtr(np.where(lead == 0, 0.0, lead / spread))
-    return factors.prod(axis=-1, where=rivals)
+    lead = np.diagonal(z, axis1=-2, axis2=-1)[..., None] - z
+    with np.errstate(over="ignore"):
+        factors = ndtr(lead / np.maximum(spread, 1e-300))
+    return 2 * factors.prod(axis=-1)  # a term ties with itself, which gives ½

@@ -78,7 +78,8 @@ def redrawn(
         shifts = kernels.typical_edges(observed, m, networks.bounds, signed)
         shape = (kept, count + 1 + len(turns)) if draws.after_observed else (1, count + 1)
         batches = _panels_like((*shape, kernels.BATCH))
-        batches[:] = 0  # the observed pass multiplies rows that are not yet written
+        if draws.after_observed:
+            batches[:] = 0  # the observed pass multiplies rows that are not yet written
         plan = draws.samples, draws.factors, draws.bases, draws.bounds, turns
         layers.redrawn_correlations(
             observed, networks.sample_scales, m, shifts, *plan, signed, panels, batches, out
