@@ -160,6 +160,10 @@ def negatives() -> Iterator[tuple[str, Cohort, Callable[[], list[Study]]]]:
     yield "breast subtypes against microarray series", both, partial(subtypes_against_series, both)
 
 
+def restart(seed: int) -> None:
+    rng.bit_generator.state = np.random.default_rng(seed).bit_generator.state
+
+
 def percent(*shares: float) -> list[str]:
     return [f"{100 * share:.1f}" for share in shares]
 
@@ -178,6 +182,7 @@ def negative_rows(runs: int) -> Iterator[list[str]]:
 
 
 def positive_rows(runs: int) -> Iterator[list[str]]:
+    restart(1)
     for name, data in available():
         if not FILES[name][1]:
             continue
@@ -217,7 +222,7 @@ def doubling_rows(runs: int) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 40
+    runs = int(sys.argv[1]) if sys.argv[1:] else 30
     header = ["p ≤ 0.05, %", "q ≤ 0.05, %", "Runs with any finding, %", "Shared samples found"]
     print_table(["Negative control", *header], negative_rows(runs))
     header = ["q ≤ 0.05, %", "Distinguishes, %", "Ceiling", "Between", "At", "Short", "Unknown"]

@@ -70,7 +70,9 @@ def against_ceiling(table: pd.DataFrame) -> str:
     ceiling, between, chance = table[["ceiling", "halves_lambda", "halves_chance"]].mean()
     if ceiling - chance <= margin / 2:
         return "unknown"
-    return "short" if ceiling - between > margin else "at"
+    if ceiling - between > margin:
+        return "short"
+    return "at" if between - chance > margin / 2 else "unknown"
 
 
 def would_more_samples_help(table: pd.DataFrame) -> str:

@@ -95,6 +95,8 @@ def test_every_sentence_agrees_with_the_tables(tmp_path_factory, seed, k, studie
         assert numbers(line) == pytest.approx([equal.max(), equal.min()], abs=0.0051)
     for key, line in said.items():
         assert numbers(line)[: len(expected[key])] == pytest.approx(expected[key], abs=0.0051)
+    if "as well as" in said.get("In", ""):
+        assert means["halves_chance"] < means["halves_lambda"] > means["ceiling"] - 0.12
     if "studies differ" in said.get("In", ""):
         assert means["halves_lambda"] < means["ceiling"] > means["halves_chance"]
 
