@@ -1,6 +1,7 @@
 """The Agreement form, and the answers that give a specification back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from reproscope.components.agreement.pathways_form import ask_pathways, pathway_answers
@@ -11,6 +12,7 @@ from reproscope.compute.agreement import samples
 from reproscope.compute.agreement.conditions import namesake
 from reproscope.compute.agreement.options import MAX_CONDITIONS, MAX_STUDIES
 from reproscope.compute.agreement.specification import Agreement, Study, letter
+from reproscope.data.dataset_source import Roles
 from reproscope.data.errors import InputError
 from reproscope.data.options import options_of
 from reproscope.data.samples.names import conditions_from_names
@@ -25,7 +27,7 @@ def ask(form: Form) -> Agreement | None:
     studies: list[Study] = []
     for n in range(number):
         with form.step(f"Study {letter(n)}", half=True):
-            if study := _study(form, letter(n)):
+            if study := _study(form, letter(n), studies[0].roles.condition if studies else None):
                 studies.append(study)
     ready, conditions, pathways = len(studies) == number, tuple[str, ...](), None
     if ready:
@@ -60,7 +62,8 @@ def answers(specification: Agreement) -> dict[str, Any]:
     return found
 
 
-def _study(form: Form, key: str) -> Study | None:
+def _study(form: Form, key: str, usual: str | None) -> Study | None:
+    """`usual` is the first study's condition column, for a sheet that gives no guess."""
     source = dataset_form.ask_files(form, key, "Expression matrix")
     if source is None:
         return None
@@ -68,10 +71,14 @@ def _study(form: Form, key: str) -> Study | None:
         source = dataset_form.ask_part(form, key, source)
     dataset, own = samples.dataset_of(source, form.load), dict[str, Any]()
     if dataset.has_sheet:
+        if is_borrowed := "condition" not in dataset.roles and usual in dataset.facts:
+            dataset = replace(dataset, roles=dataset.roles | {"condition": str(usual)})
         source = dataset_form.ask_roles(form, key, source, dataset, ["condition"])
-        if form.values[f"{key} condition"] is None:
+        if (column := form.values[f"{key} condition"]) is None:
             form.show(Text("Choose the column that holds the conditions.", "warning"))
             return None
+        if is_borrowed:
+            source = source.model_copy(update={"roles": Roles(condition=column)})
         dataset = samples.dataset_of(source, form.load)
     elif (assigned := _by_hand(form, key, dataset.samples)) is None:
         return None

@@ -12,6 +12,7 @@ PAGE = Page(
         "Which pathways' co-expression networks tell the same tissues apart in independent studies?"
     ),
     needs="two or more expression studies of the same tissues, subtypes or cell types",
+    finds="a pathway",
     form=form.ask,
     answers=form.answers,
     sections=view.sections,

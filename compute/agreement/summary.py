@@ -98,8 +98,8 @@ def _headline(table: pd.DataFrame, k: int, where: str) -> str:
     apart = int((table["verdict"] == "distinguishes").sum())
     if len(table) == 1:
         verdict = _recur(table.iloc[0], k, f" in {where}")
-        return f"In the network “{table['name'].iloc[0]}”, differences between conditions {verdict}"
-    differences = f"differences between the {k} conditions"
+        return f"In the network “{table['name'].iloc[0]}”, co-expression differences {verdict}"
+    differences = f"co-expression differences between the {k} conditions"
     if not found:
         return (
             f"In none of the {len(table):,} pathways are {differences} shown to recur in {where} "
@@ -115,7 +115,8 @@ def _headline(table: pd.DataFrame, k: int, where: str) -> str:
 
 def _clearest(table: pd.DataFrame) -> str:
     best = table.iloc[0]
-    opening = f"The {'nearest' if best['verdict'] == 'none' else 'clearest'} is {best['name']}:"
+    opening = "The nearest is" if best["verdict"] == "none" else "The evidence is strongest for"
+    opening += f" {best['name']}:"
     return (
         f"{opening if len(table) > 1 else 'It has'} λ = {best['lambda']:.2f} (95% interval "
         f"{best['ci_low']:.2f} to {best['ci_high']:.2f}), where shuffled samples give "
@@ -152,9 +153,10 @@ def _against_random_sets(table: pd.DataFrame) -> Iterator[str]:
         )
         return
     yield (
-        f"Random gene sets of the same sizes reach a mean λ of {random:.2f}, against {mean:.2f}. "
-        f"Of the pathways, {special:,} {'stands' if special == 1 else 'stand'} out from them "
-        f"(specific p ≤ {LEVEL}), where chance would give {LEVEL * len(rows):,.1f}."
+        f"Random gene sets of the same sizes reach a mean λ of {random:.2f}, and the pathways "
+        f"{mean:.2f}. Taken one at a time, {special:,} {'does' if special == 1 else 'do'} better "
+        f"than random sets (specific p ≤ {LEVEL}), where chance would give "
+        f"{LEVEL * len(rows):,.1f}."
     )
 
 
@@ -175,7 +177,7 @@ def _against_ceiling(table: pd.DataFrame) -> Iterator[str]:
     ceiling, between, chance = table[["ceiling", "halves_lambda", "halves_chance"]].mean()
     meaning = {
         "short": "the studies differ by more than their sample sizes explain",
-        "at": "the studies agree about as well as their sample sizes allow",
+        "at": "the studies agree as well as the weaker one's samples allow",
         "unknown": "a study hardly agrees even with itself, so its samples are too few or its "
         "conditions too alike",
     }[against_ceiling(table)]

@@ -11,9 +11,8 @@ from scipy.special import bdtrc
 MOST_GENES = 2000  # evenly spaced; more would add nothing
 _ROWS_AT_ONCE = 1024
 _NEAREST = 3  # a sample may have two copies; the third nearest is then a stranger
-# Distances, as shares of that to a stranger:
-_SURELY_A_COPY, _MAYBE_A_COPY = 0.35, 0.8
-_STANDARD_ERRORS = 4  # with few genes, strangers correlate highly by luck
+_MAYBE_A_COPY = 0.8  # of the distance to a stranger
+_STANDARD_ERRORS = 6  # with few genes, strangers correlate highly by luck
 _LOOKALIKES = 20
 _SHARED_NOISE = 0.5  # a partial correlation that different tumours or cells seldom reach
 _BY_LUCK = 1e-6
@@ -38,20 +37,22 @@ def shared_samples(
 
 def _copies(profiles: np.ndarray, nearest: np.ndarray, r: np.ndarray) -> Iterator[tuple[int, int]]:
     genes, size = len(profiles), len(nearest)
-    rows, ranks = np.nonzero(_stands_out(r, r[:, -1:], genes, _MAYBE_A_COPY))
+    rows, ranks = np.nonzero(_stands_out(r, r[:, -1:], genes))
     columns = nearest[rows, ranks]
     _, back = _nearest(profiles[:, size + columns], profiles[:, :size])
-    r, strangers = r[rows, ranks], np.maximum(r[rows, -1], back[:, -1])
-    sure = _stands_out(r, strangers, genes, _SURELY_A_COPY)
-    for n in np.flatnonzero(_stands_out(r, strangers, genes, _MAYBE_A_COPY)):
-        if sure[n] or _partial_correlation(profiles, [rows[n], size + columns[n]]) > _SHARED_NOISE:
-            yield rows[n], columns[n]
+    kept = _stands_out(r[rows, ranks], back[:, -1], genes)
+    pairs = np.column_stack([rows, size + columns])[kept]
+    enough = max(_SHARED_NOISE, np.tanh(_STANDARD_ERRORS / np.sqrt(genes)))
+    for pair in pairs:
+        further_copies = pairs[(pairs == pair).any(axis=1)].ravel()
+        if _partial_correlation(profiles, pair, further_copies) > enough:
+            yield pair[0], pair[1] - size
 
 
-def _partial_correlation(profiles: np.ndarray, pair: list[int]) -> float:
+def _partial_correlation(profiles: np.ndarray, pair: np.ndarray, copies: np.ndarray) -> float:
     """What two samples share beyond all that the samples most like them have too."""
     likeness = profiles[:, pair].sum(axis=1) @ profiles
-    likeness[pair] = -np.inf
+    likeness[copies] = -np.inf
     others = profiles[:, np.argsort(-likeness)[: min(_LOOKALIKES, min(profiles.shape) // 3)]]
     one, other = (profiles[:, pair] - others @ np.linalg.lstsq(others, profiles[:, pair])[0]).T
     return one @ other / max(np.sqrt(one @ one * (other @ other)), 1e-6)
@@ -82,6 +83,6 @@ def _nearest(these: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndar
     return nearest, correlations.clip(-1 + 1e-6, 1 - 1e-6)
 
 
-def _stands_out(r: np.ndarray, stranger: np.ndarray, genes: int, share: float) -> np.ndarray:
+def _stands_out(r: np.ndarray, stranger: np.ndarray, genes: int) -> np.ndarray:
     lead = (np.arctanh(r) - np.arctanh(stranger)) * np.sqrt(genes - 3)
-    return (1 - r < share * (1 - stranger)) & (lead > _STANDARD_ERRORS)
+    return (1 - r < _MAYBE_A_COPY * (1 - stranger)) & (lead > _STANDARD_ERRORS)

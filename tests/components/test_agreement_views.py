@@ -68,3 +68,15 @@ def test_settings_of_the_first_release_come_forward():
     found = stored_specification(fields | {"studies": old, "reference": 1}, 1)
     assert [own.scale for own in found.studies] == ["unlogged", "logged"]
     assert (found.reference, found.studies[0].roles) == ("b", Roles(condition="tissue", donor=""))
+
+
+def test_the_first_study_s_condition_column_is_offered_to_the_others(tmp_path):
+    site, study = Site(tmp_path), Study("agreement")
+    names, studies = [f"s{n}" for n in range(12)], []
+    sheet = study._sheet("sheet.csv", sample=names, x=["a", "b"] * 6, y=["c"] * 6 + ["d"] * 6)
+    for side in "pq":
+        matrix = study._matrix(f"{side}.csv", study.rng.normal(size=(22, 12)), names)
+        studies.append({"matrices": [matrix], "sheet": sheet})
+    studies[0]["roles"] = {"condition": "y"}
+    study.specification = parse(dict(study.specification) | {"studies": studies})
+    assert copied(site, study.add_to(site.workspace)).studies[1].roles.condition == "y"

@@ -30,8 +30,9 @@ def leading_stats(row: pd.Series) -> list[Stat]:
     stats = [Stat("λ", f"{row['lambda']:.2f}", f"σ {row['sigma']:.2f}")]
     if pd.notna(row.get("p")):
         interval = f"{row['ci_low']:.2f} – {row['ci_high']:.2f}"
-        stats += [
-            Stat("95% interval", interval, f"chance gives {row['chance_lambda']:.2f}"),
+        stats = [
+            Stat("λ", f"{row['lambda']:.2f}", f"chance gives {row['chance_lambda']:.2f}"),
+            Stat("95% interval", interval, "of λ"),
             Stat("q", f"{row['q']:.2g}", f"p {row['p']:.2g}"),
         ]
     if pd.notna(row.get("edge_ci_low")):
@@ -95,7 +96,7 @@ def preservation_heatmap(
     return Figure(
         "rater-table" if counts else "preservation-matrix",
         "Rater table" if counts else "Preservation matrix",
-        ("" if counts else "How alike each two conditions are. ")
+        ("" if counts else "Z grows with how alike two conditions are. ")
         + "A solid frame marks the best match of both its row and its column, a dotted one of only "
         "one. Agreement puts them on the diagonal.",
         theme.figure(

@@ -41,19 +41,14 @@ def leading_pathways(table: pd.DataFrame) -> Figure:
                 "meta": theme.selects(pathway=("point", top["pathway"])),
             },
         ]
-    traces.append(
-        _points(top, "λ ± σ", theme.OBSERVED, 9)
-        | {
-            "x": lambdas,
-            "y": place,
-            "error_x": {"array": top["sigma"].to_numpy(), "width": 0, "thickness": 2},
-        }
-    )
+    points = _points(top, "λ" if resampled else "λ ± σ", theme.OBSERVED, 9)
+    if not resampled:
+        points["error_x"] = {"array": top["sigma"].to_numpy(), "width": 0, "thickness": 2}
+    traces.append(points | {"x": lambdas, "y": place})
     return Figure(
         "lambda-by-pathway",
         _leading(table, "λ of"),
-        "λ is 1 if every condition finds its counterpart. "
-        + ("Trust the interval, which comes from resampling, over σ." if resampled else ""),
+        "λ is 1 if every condition finds its counterpart.",
         theme.figure(
             traces,
             height=_height(top),
@@ -82,14 +77,14 @@ def against_random_sets(table: pd.DataFrame) -> Figure:
 def against_ceiling(table: pd.DataFrame) -> Figure:
     figure = _scatter(
         table,
-        ("ceiling", "Ceiling: λ of the weaker study against itself"),
-        ("halves_lambda", "λ between the studies"),
+        ("ceiling", "Ceiling: λ between the weaker study's halves"),
+        ("halves_lambda", "λ between halves of different studies"),
     )
     ends = [0, table[["ceiling", "halves_lambda"]].max(axis=None)]
     figure["data"].append(_guide(ends, ends, "At the ceiling"))
     caption = (
-        "Both in halves of the samples, of the same sizes. Near the line, λ is as high as these "
-        "sample sizes allow. Well below it, the studies differ."
+        "Near the line, λ is as high as these sample sizes allow; a cleaner partner can lift it "
+        "above. Well below the line, the studies differ."
     )
     return Figure("lambda-against-ceiling", "How high could λ be?", caption, figure)
 

@@ -15,8 +15,9 @@ from reproscope.data.wording import count, listing
 _YARDSTICKS = {
     "random_lambda": ("Random λ", "gene sets of its size"),
     "equal_size_lambda": ("At equal sizes", "every condition cut alike"),
-    "benchmark_lambda": ("Benchmark λ", "if the reference is right"),
-    "r": ("r", "paired as observed"),
+    "benchmark_lambda": ("Benchmark λ", "by rows alone, trusting the reference"),
+    "r": ("Paired correctly (r)", "share of the conditions"),
+    "sigma": ("The paper's σ", "takes edges as independent"),
 }
 
 
