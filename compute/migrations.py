@@ -4,8 +4,11 @@ It runs as they are read. What is stored is never rewritten, so a fault here can
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
+
+from pydantic import ValidationError
 
 from reproscope.compute.agreement import migrations as agreement
 from reproscope.compute.analyses import SPECIFICATIONS, parse
@@ -38,6 +41,13 @@ def specification_of(link: Link) -> Specification:
     if not has_settings(link):
         raise InputError("This result's settings were lost with its link. Only its numbers remain.")
     return stored_specification(link.specification, link.format)
+
+
+def readable_specification(link: Link) -> Specification | None:
+    """For going through all links, where one that cannot be read must not stop the others."""
+    with suppress(InputError, ValidationError):
+        return specification_of(link)
+    return None
 
 
 def has_settings(link: Link) -> bool:

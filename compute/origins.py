@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reproscope.compute.core.specification import Specification
-from reproscope.compute.migrations import has_settings, specification_of
+from reproscope.compute.migrations import readable_specification
 from reproscope.compute.titles import distinct_title
 from reproscope.data.source import Source
 from reproscope.data.store import Store
@@ -35,7 +35,8 @@ def link_to(specification: Specification, store: Store, **labels: Any) -> Link:
 
 
 def inputs_of(link: Link) -> list[Source]:
-    return specification_of(link).sources() if has_settings(link) else []
+    specification = readable_specification(link)
+    return specification.sources() if specification else []
 
 
 def reopened(link: Link, specification: Specification, uploads: Uploads) -> Reopened:

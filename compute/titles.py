@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from reproscope.compute.core.specification import Specification
-from reproscope.compute.migrations import has_settings, specification_of
+from reproscope.compute.migrations import readable_specification
 from reproscope.data.store.links import MAX_TITLE, Link
 from reproscope.data.wording import shorten
 
@@ -14,10 +14,11 @@ _WIDTH = 80  # of what is added
 
 def distinct_title(wanted: str | None, specification: Specification, links: Sequence[Link]) -> str:
     title = shorten(wanted or specification.title(), MAX_TITLE)
-    namesakes = [link for link in links if link.title == title and has_settings(link)]
-    if not namesakes or any(link.key == specification.key() for link in namesakes):
+    namesakes = [link for link in links if link.title == title]
+    first = next(filter(None, map(readable_specification, reversed(namesakes))), None)
+    if first is None or any(link.key == specification.key() for link in namesakes):
         return title
-    before, after = specification_of(namesakes[-1]).model_dump(), specification.model_dump()
+    before, after = first.model_dump(), specification.model_dump()
     changes = ", ".join(dict.fromkeys(_changes("", before, after))) or "revised method"
     return f"{shorten(title, MAX_TITLE - _WIDTH - 3)} ({shorten(changes, _WIDTH)})"
 

@@ -11,7 +11,7 @@ from reproscope.components.catalogue import EXAMPLES, PAGES
 from reproscope.components.web import forms, home, library, result, results
 from reproscope.components.web.site import go, href, link, notify, site, workspace
 from reproscope.components.web.widgets import aria, empty_state, heading
-from reproscope.data.errors import InputError, explain
+from reproscope.data.errors import explain
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +57,15 @@ def layout() -> dmc.MantineProvider:
 
 def show_error(error: Exception) -> None:
     """Whatever a callback raises reaches the user in words."""
+    notify(_in_words(error))
+
+
+def _in_words(error: Exception) -> str:
     message = explain(error)
     if message is None:
         log.error("A callback failed", exc_info=error)
         message = "ReproScope hit a fault of its own. The server's log has the details."
-    notify(message)
+    return message
 
 
 def register(app: Dash) -> None:
@@ -82,8 +86,9 @@ def register(app: Dash) -> None:
         parts = _parts(address)
         try:
             page = _page(parts, address["view"], drafts or {})
-        except InputError as error:
-            page = empty_state("This cannot be opened", str(error), link("Home", "/", "button"))
+        except Exception as error:
+            home_link = link("Home", "/", "button")
+            page = empty_state("This cannot be opened", _in_words(error), home_link)
         # Has plotly load while a page is being read, rather than when its result is waited for.
         early_plot = None if parts[0] == "r" else html.Div(dcc.Graph(), hidden=True)
         return remount(html.Div([html.Div(page), early_plot])), _menu(parts)

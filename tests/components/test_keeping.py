@@ -195,3 +195,12 @@ def test_temporary_files_lie_in_the_data_folder(tmp_path, monkeypatch):
 def test_a_section_that_was_replaced_as_it_asked_is_left_alone(site):
     answer = site.member.trigger("section", {"token": site.token, "view": None})
     assert answer.status_code in (200, 204) and "sendNotifications" not in answer.text
+
+
+def test_a_rerun_says_what_differs_and_unreadable_settings_stop_nothing(site):
+    site.workspace.store.links.create(
+        key="tables-1-0", specification={"kind": "tables", "?": 1}, title=TITLE
+    )
+    token = site.member.start(Study("tables", resamples=7).archive())
+    assert site.member.finished(token)["title"] == f"{TITLE} (resamples: 7)"
+    assert token in site.member.trigger("find-result", {"find-result": "u0.csv"}).text
