@@ -9,21 +9,19 @@ from tests.browser.visitor import Visitor, launch
 from tests.server import Server
 
 IMAGES = Path(__file__).parent / "images"
+PICTURES = {  # the example, and its tab
+    "rankings": ("cortex", None),
+    "replicated": ("basal-luminal", "Genes"),
+    "sessions": ("sarcoma", None),
+    "modules": ("breast-modules", None),
+    "agreement": ("breast", None),
+}
 
 
-def save(visitor: Visitor, name: str, top: str, height: int) -> None:
-    visitor.settle()
-    visitor.page.locator(top).first.evaluate(
-        "top => scrollBy(0, top.getBoundingClientRect().y - 8)"
-    )
+def save(visitor: Visitor, name: str) -> None:
     visitor.page.mouse.move(0, 0)
-    area = {"x": 0, "y": 0, "width": 1280, "height": height}
-    visitor.page.screenshot(path=IMAGES / f"{name}.png", clip=area)
-
-
-def example(visitor: Visitor, slug: str) -> None:
-    visitor.open(f"/example/{slug}")
-    visitor.finished()
+    visitor.page.wait_for_timeout(1500)
+    visitor.page.screenshot(path=IMAGES / f"{name}.png")
 
 
 with (
@@ -31,16 +29,15 @@ with (
     Server(Path(folder) / "data") as server,
     sync_playwright() as playwright,
 ):
-    visitor = Visitor(launch(playwright), server.url, viewport={"width": 1280, "height": 1180})
-    example(visitor, "breast")
-    save(visitor, "agreement", "header", 1180)
-    save(visitor, "pathway", "[data-name=pathway]", 740)
+    visitor = Visitor(launch(playwright), server.url, viewport={"width": 1366, "height": 820})
+    for name, (slug, tab) in PICTURES.items():
+        visitor.open(f"/example/{slug}")
+        visitor.finished()
+        if tab:
+            visitor.tab(tab)
+        save(visitor, name)
     visitor.click("Change settings")
     visitor.page.locator("#preview .ag-row").first.wait_for()
-    visitor.page.set_viewport_size({"width": 1280, "height": 700})
-    save(visitor, "understood", "#preview h2", 520)
-    visitor.page.set_viewport_size({"width": 1280, "height": 1100})
-    example(visitor, "tissues")
-    save(visitor, "rankings", ".summary", 1060)
-    example(visitor, "corn")
-    save(visitor, "sessions", ".summary", 620)
+    visitor.page.set_viewport_size({"width": 1366, "height": 620})
+    visitor.page.locator("#preview h2").evaluate("top => top.scrollIntoView()")
+    save(visitor, "understood")

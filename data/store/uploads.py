@@ -49,7 +49,7 @@ class Uploads(Records[Upload]):
             return next(same, None) or self._list(source)
 
     def add_stream(self, stream: IO[bytes], source: Source, size: int) -> None:
-        """Adds the input of an analysis, which is then read as that analysis reads it."""
+        """Adds the input of an analysis, under its name and as that analysis reads it."""
         with self._disk.scratch() as scratch:
             self._disk.require_room(size)
             with (scratch / "upload").open("wb") as file:
@@ -59,7 +59,8 @@ class Uploads(Records[Upload]):
                     f"{source.name} is not the file that was exported: its hash differs."
                 )
             with self._keeping(scratch / "upload", source.sha256):
-                self.entry_for(source, exact=True)
+                if source not in (entry.source() for entry in self.entries(source.sha256)):
+                    self._list(source)
 
     def holds(self, sha256: Digest) -> bool:
         return (self._files / sha256).exists()
