@@ -194,7 +194,7 @@ def _column(column: Column, frame: pd.DataFrame) -> dict[str, Any]:
     longest = max((len(str(value)) for value in frame[column.key].head(200)), default=0)
     return definition | {
         "flex": max(1, longest // 10),
-        "minWidth": min(max(label_pixels, 8 * longest + 30), 200),
+        "minWidth": min(max(label_pixels, 8 * longest + 30), 250),
         "tooltipField": field,
     }
 
