@@ -8,8 +8,9 @@ from reproscope.compute.migrations import readable_specification
 from reproscope.compute.titles import distinct_title
 from reproscope.data.source import Source
 from reproscope.data.store import Store
-from reproscope.data.store.links import Link, Origin
+from reproscope.data.store.links import MAX_TITLE, Link, Origin
 from reproscope.data.store.uploads import Upload, Uploads, most_like
+from reproscope.data.wording import shorten
 
 _SET_BY_FORMS = ("kind", "score_column")
 
@@ -24,7 +25,10 @@ class Reopened:
 def link_to(specification: Specification, store: Store, **labels: Any) -> Link:
     """A new one, which records the uploads that it was made from."""
     listed = store.uploads.all()
-    labels["title"] = distinct_title(labels.get("title"), specification, store.links.all())
+    title = labels.get("title") or specification.title()
+    if title == specification.title():  # one that somebody chose stays
+        title = distinct_title(title, specification, store.links.all())
+    labels["title"] = shorten(title, MAX_TITLE)
     labels["origins"] = {
         source.digest(): Origin(upload=upload.id, options=upload.options)
         for source in specification.sources()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from reproscope.compute.core.specification import Specification
+from reproscope.compute.core.specification import Specification, kind_of
 from reproscope.compute.migrations import readable_specification
 from reproscope.data.store.links import MAX_TITLE, Link
 from reproscope.data.wording import shorten
@@ -12,9 +12,11 @@ from reproscope.data.wording import shorten
 _WIDTH = 80  # of what is added
 
 
-def distinct_title(wanted: str | None, specification: Specification, links: Sequence[Link]) -> str:
-    title = shorten(wanted or specification.title(), MAX_TITLE)
-    namesakes = [link for link in links if link.title == title]
+def distinct_title(wanted: str, specification: Specification, links: Sequence[Link]) -> str:
+    title = shorten(wanted, MAX_TITLE)
+    namesakes = [
+        link for link in links if link.title == title and kind_of(link.key) == specification.kind
+    ]
     first = next(filter(None, map(readable_specification, reversed(namesakes))), None)
     if first is None or any(link.key == specification.key() for link in namesakes):
         return title
@@ -50,4 +52,4 @@ def _worded(value: Any) -> str:
             return "added"
         case tuple():
             return " ".join(map(_worded, value))
-    return str(value)
+    return " ".join(str(value).split())

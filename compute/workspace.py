@@ -17,6 +17,7 @@ from reproscope.compute.jobs.settings import Settings
 from reproscope.compute.jobs.workers import Workers, living_processes
 from reproscope.compute.migrations import is_revised, specification_of
 from reproscope.compute.origins import link_to
+from reproscope.compute.titles import distinct_title
 from reproscope.data.content import Content
 from reproscope.data.errors import InputError, explain
 from reproscope.data.library import Library
@@ -131,9 +132,10 @@ class Workspace:
         work = partial(tasks.analyse, self.settings, specification)
         self._queue.submit(key, work, link.id, partial(self._after_job, specification))
 
-    def rerun(self, link: Link) -> Link:
+    def rerun(self, link: Link, specification: Specification) -> Link:
         """By today's method, at a new link. The old result stays."""
-        return self.start(specification_of(link), title=link.title, note=link.note)
+        title = distinct_title(link.title, specification, [link])
+        return self.start(specification, title=title, note=link.note)
 
     def result(self, link: Link) -> Result | None:
         """A damaged one is computed again, if that would give the same numbers."""

@@ -160,7 +160,7 @@ def _derive(found: Link, pressed: dict[str, str], drafts: Any) -> None:
     changed = action.change(specification_of(found))
     if action.opens_form:
         return _open_settings(found, changed, drafts)
-    return go(f"/r/{workspace().start(changed, title=found.title, note=found.note).id}")
+    return go(f"/r/{workspace().rerun(found, changed).id}")
 
 
 def _open_settings(found: Link, specification: Specification, drafts: Any) -> None:
@@ -232,7 +232,7 @@ def register(app: Dash) -> None:
             case "revoke":
                 found = workspace().revoke(found)
             case "rerun":
-                return go(f"/r/{workspace().rerun(found).id}")
+                return go(f"/r/{workspace().rerun(found, specification_of(found)).id}")
             case "save":
                 if not _save(found, edited, title, note):
                     return None

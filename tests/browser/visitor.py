@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 FIREFOX = os.environ.get("FIREFOX")
-PATIENCE_MS = 120_000  # the first analysis waits for the kernels to compile
+PATIENCE_MS = int(
+    os.environ.get("PATIENCE_MS", 120_000)
+)  # the first analysis waits for the kernels to compile
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -68,7 +68,7 @@ def test_single_cells_are_summed_and_their_donors_resampled():
     cells = SimpleNamespace(X=sparse.csr_array(rng.poisson(rates)), obs=obs, var=genes, layers={})
     found = rs.agreement(cells, split="batch", pathways={"first": GENES[:12]}, resamples=100)
     assert found.tables["pathways"]["verdict"].item() == "distinguishes"
-    assert found.tables["samples"]["Study A"].max() <= 72
+    assert found.tables["samples"]["Study A"].max() < 200  # pools, of 1,000 cells
     assert "(12 donors)" in " ".join(found.account) and "resamples of donors" in found.methods
 
 

@@ -198,9 +198,10 @@ def test_a_section_that_was_replaced_as_it_asked_is_left_alone(site):
 
 
 def test_a_rerun_says_what_differs_and_unreadable_settings_stop_nothing(site):
-    site.workspace.store.links.create(
-        key="tables-1-0", specification={"kind": "tables", "?": 1}, title=TITLE
-    )
-    token = site.member.start(Study("tables", resamples=7).archive())
-    assert site.member.finished(token)["title"] == f"{TITLE} (resamples: 7)"
-    assert token in site.member.trigger("find-result", {"find-result": "u0.csv"}).text
+    first, second = (Study("tables", resamples=n).specification for n in (100, 7))
+    fields = {"specification": {"kind": "tables", "?": 1}, "title": first.title()}
+    site.workspace.store.links.create(key="tables-1-0", **fields)
+    links = [site.workspace.start(each) for each in (first, second)]
+    titles = [site.member.finished(link.id)["title"] for link in links]
+    assert titles == [first.title(), f"{first.title()} (resamples: 7)"]
+    assert links[1].id in site.member.trigger("find-result", {"find-result": "u0.csv"}).text

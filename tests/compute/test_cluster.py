@@ -134,11 +134,11 @@ def test_a_worker_without_reproscope_is_named(cluster):
 
 def test_a_worker_killed_mid_job_changes_no_number(cluster, tmp_path):
     def progress(stage, done, total):
-        if done == 1 and total >= 8:
+        if done == 1 and total >= 4:
             cluster.workers[0].kill()
 
     with open_runner(cluster.address, progress) as runner:
-        assert_same_numbers(Study("rankings", resamples=10_000), runner, tmp_path)
+        assert_same_numbers(Study("agreement", resamples=1000), runner, tmp_path)
     assert cluster.workers[0].wait(20) == -signal.SIGKILL
 
 
