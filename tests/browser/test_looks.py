@@ -1,10 +1,13 @@
 """Every page, for people with a screen reader, a dark screen or a phone."""
 
+import os
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from reproscope.components.catalogue import PAGES
 
+EVERY_TAB = os.environ.get("EVERY_TAB")  # which takes minutes; otherwise a result's first screen
 SCREENS = {
     "laptop, light": {},
     "phone, dark": {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"},
@@ -36,7 +39,8 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, server, screen):
         if page.examples:
             visitor.open(f"/example/{page.examples[0].slug}")
             visitor.finished()
-            found += [fault for _ in visitor.every_tab() for fault in faults(visitor)]
+            for _ in visitor.every_tab() if EVERY_TAB else [None]:
+                found += faults(visitor)
             visitor.click("Change settings")
             visitor.page.locator("#run:enabled").wait_for()
         else:

@@ -33,13 +33,19 @@ def test_a_link_holds_the_view_and_two_browsers_keep_their_own(visitor, visit, s
     address = report.rename(tmp_path / "report.html").as_uri()
     reader = visit(address, offline=True)
     expect(reader.open(address).locator("h3.subject").first).to_have_text(second)
+    reader.tab("Networks")
     table = reader.card("Genes that carry")
     genes = pd.read_csv(reader.download(table.get_by_text("CSV")))
     table.get_by_role("button", name="Contribution").click()
     expect(table.locator("td").first).to_have_text(genes["gene"].iloc[-1])
     table.get_by_role("searchbox").fill(genes["gene"][0])
     expect(table.locator("tbody tr:visible")).to_have_count(1)
-    assert b"<svg" in reader.download(reader.page.get_by_text("SVG").first).read_bytes()
+    assert (
+        b"<svg"
+        in reader.download(
+            reader.page.get_by_text("SVG").locator("visible=true").first
+        ).read_bytes()
+    )
 
 
 def test_import_edit_find_revoke_and_delete(visitor, tmp_path):
