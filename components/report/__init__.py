@@ -25,7 +25,7 @@ from reproscope.data.spreadsheet import to_csv
 
 MAX_ROWS = 10_000  # of one table; its CSV holds as many
 MOST_ITEMS = 100  # that the reader can choose among, in each tab
-_ROWS_OF_AN_ITEM = 500
+_ROWS_OF_AN_ITEM = 200
 _MOST_BYTES = 14_500_000  # so that it can be mailed; further items are left out
 _SHARED_SCRIPTS = "_view", "explorer", "save_figure"
 
@@ -131,7 +131,7 @@ def _rows(table: Table, most: int) -> Markup:
     frame = table.frame.head(most)
     columns = [
         [
-            "" if is_missing else html.escape(_formatted(value, column.format))
+            "" if is_missing else _formatted(value, column.format)
             for value, is_missing in zip(
                 frame[column.key].tolist(), frame[column.key].isna().tolist(), strict=True
             )
@@ -150,7 +150,7 @@ def _rows(table: Table, most: int) -> Markup:
 def _formatted(value: Any, number_format: str) -> str:
     if number_format.endswith("d"):  # as in d3, it takes any number
         number_format = number_format.removesuffix("d") + ".0f"
-    return format(value, number_format)
+    return format(value, number_format) if number_format else html.escape(str(value))
 
 
 def _csv(table: Table, most: int) -> str:
