@@ -21,6 +21,7 @@
       tab.ariaSelected = panel === current;
       tab.tabIndex = panel === current ? 0 : -1;
     }
+    follow();
   }
 
   const openTab = (tab) => reproscope.setView({ tab: reproscope.tabParameter(tab.dataset.tab) });
@@ -114,8 +115,19 @@
     event.preventDefault();
   });
 
-  const fillAll = () => all(".finder:empty").forEach(fill);
+  function follow() {
+    const first = (name) => document.getElementsByClassName(name)[0];
+    const states = {
+      "on-result": first("result-head"),
+      "has-findings": first("summary"),
+      "on-split": [...document.getElementsByClassName("split")].some((panel) => !panel.hidden),
+      "in-brief": first("read-all")?.ariaExpanded === "false",
+    };
+    for (const [name, state] of Object.entries(states)) document.body.classList.toggle(name, Boolean(state));
+    if (first("finder")?.hasChildNodes() === false) fill(first("finder"));
+  }
+
   addEventListener("reproscope:view", showTab, { capture: true }); // before those who ask what is in view
-  new MutationObserver(fillAll).observe(document.body, { childList: true, subtree: true });
-  fillAll();
+  new MutationObserver(follow).observe(document.body, { childList: true, subtree: true });
+  follow();
 })();

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import dash_ag_grid as dag
@@ -43,7 +44,11 @@ class Place:
 
 
 def blocks(items: Sequence[Block], place: Place | None = None) -> html.Div:
-    return html.Div([block(item, place) for item in items], className="blocks")
+    drawn = [block(item, place) for item in items]
+    for pair in pairwise(drawn):
+        if all(getattr(each, "className", "") == "choice" for each in pair):
+            pair[0].className = pair[1].className = "choice paired"
+    return html.Div(drawn, className="blocks")
 
 
 def block(item: Block, place: Place | None = None) -> Any:

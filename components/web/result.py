@@ -63,7 +63,9 @@ def page(token: str, view: dict[str, str]) -> Any:
         _revision(found) if status.stage else None,
         html.Div(_status(status), id="status"),
         html.Div(
-            _body(found, view) if status.stage or status.state == "running" else None, id="result"
+            _body(found, view) if status.stage or status.state == "running" else None,
+            id="result",
+            className="wrapper",
         ),
     ]
 
@@ -214,4 +216,4 @@ def register(app: Dash) -> None:
     )
     def show_next_stage(_stages: list[str | None], token: str, view: dict[str, str] | None) -> Any:
         # Afresh: grids and plots that are updated in place keep something of their old selves.
-        return remount(html.Div(_body(required_link(token), view or {})))
+        return remount(html.Div(_body(required_link(token), view or {}), className="wrapper"))

@@ -112,7 +112,13 @@ def _downloads(found: Link) -> html.Dialog:
         entries.append(
             (anchor, gone or "Also holds your data files, for another ReproScope to import.")
         )
-    rows = [html.Div([anchor, html.P(text, className="note")]) for anchor, text in entries]
+    rows = [
+        html.Div(
+            [anchor, html.P(text, className="note")],
+            className="of-result" if "of-result" in getattr(anchor, "className", "") else "",
+        )
+        for anchor, text in entries
+    ]
     return dialog("downloads", "Download", *rows)
 
 

@@ -91,7 +91,9 @@ def register(app: Dash) -> None:
             page = empty_state("This cannot be opened", _in_words(error), home_link)
         # Has plotly load while a page is being read, rather than when its result is waited for.
         early_plot = None if parts[0] == "r" else html.Div(dcc.Graph(), hidden=True)
-        return remount(html.Div([html.Div(page), early_plot])), _menu(parts)
+        return remount(
+            html.Div([html.Div(page, className="wrapper"), early_plot], className="wrapper")
+        ), _menu(parts)
 
     @app.callback(
         Output("key", "error"),
