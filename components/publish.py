@@ -24,6 +24,11 @@ from reproscope.data.store import ADDRESS, LOCK, Store
 from reproscope.data.store.disk import read_json
 
 _PATIENCE_SECONDS = 120
+# It stops when its input closes, as that does even if a notebook's kernel is killed.
+_SERVE = """import _thread, os, threading
+from reproscope.__main__ import main
+threading.Thread(target=lambda: (os.read(0, 1), _thread.interrupt_main()), daemon=True).start()
+main()"""
 
 
 def publish(
@@ -65,15 +70,14 @@ def _start(folder: Path) -> str:
         port = USUAL_PORT  # so that the link outlives this session
     words = ["serve", "--no-browser", "--data-dir", str(folder), "--port", str(port)]
     server = subprocess.Popen(
-        [sys.executable, "-m", "reproscope", *words],
+        [sys.executable, "-c", _SERVE, *words],
         cwd=Path(reproscope.__file__).parents[1],
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,  # a notebook's Interrupt goes to the whole process group
     )
-    atexit.register(server.wait)
-    atexit.register(server.terminate)
+    atexit.register(server.communicate)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         if address := _address(folder):
