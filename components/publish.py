@@ -25,9 +25,10 @@ from reproscope.data.store.disk import read_json
 
 _PATIENCE_SECONDS = 120
 # It stops when its input closes, as that does even if a notebook's kernel is killed.
-_SERVE = """import _thread, os, threading
+_SERVE = """import os, signal, threading
 from reproscope.__main__ import main
-threading.Thread(target=lambda: (os.read(0, 1), _thread.interrupt_main()), daemon=True).start()
+stop = lambda: (os.read(0, 1), signal.raise_signal(signal.SIGTERM))
+threading.Thread(target=stop, daemon=True).start()
 main()"""
 
 

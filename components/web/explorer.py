@@ -9,14 +9,15 @@ from reproscope.components.core.blocks import Section
 from reproscope.components.web.widgets import aria, data
 
 
-def verdict(sentences: Sequence[str]) -> html.Div:
+def verdict(sentences: Sequence[str], *, complete: bool) -> html.Div:
     lead, *rest = sentences
     parts = [
         html.P(lead, className="lead"),
         html.Div([html.P(sentence) for sentence in rest], className="findings brief"),
     ]
     more = html.Button("Read all", className="button small read-all", **aria(expanded="false"))
-    return html.Div([html.Div(parts, className="summary"), more], className="verdict")
+    summary = html.Div(parts, className="summary", **data(complete=str(complete)))
+    return html.Div([summary, more], className="verdict")
 
 
 def bar(tabs: Sequence[Section], current: Section, items_address: str, finds: str) -> html.Div:

@@ -131,7 +131,7 @@ def _body(found: Link, view: dict[str, str]) -> Any:
     ]
     items = href(f"/r/{found.id}/items.json")
     return [
-        explorer.verdict(result.summary),
+        explorer.verdict(result.summary, complete=result.complete),
         explorer.bar(shown, current, items, PAGES[kind].finds),
         *panels,
     ]

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.caller import Caller
+from tests.server import eventually
 from tests.studies import Study, endless
 
 
@@ -13,7 +14,12 @@ def test_a_link_holds_the_view_and_two_browsers_keep_their_own(visitor, visit, s
     subject = page.locator("h3.subject").first
     rows = page.locator(".selectable .ag-center-cols-container .ag-row")
     first = subject.inner_text()
-    rows.nth(1).click()
+
+    def has_chosen_another():  # a grid shows its rows a moment before it listens to them
+        rows.filter(has_not_text=first).first.click()
+        return "pathway=" in page.url
+
+    eventually(has_chosen_another)
     expect(subject).not_to_have_text(first)
     second = subject.inner_text()
     visitor.click("Share")

@@ -75,7 +75,7 @@ class Visitor:
     def finished(self):
         """Waits for the complete result."""
         expect(
-            self.page.locator("#status .error").or_(self.page.locator(".summary")).first
+            self.page.locator("#status .error").or_(self.page.locator("[data-complete=True]")).first
         ).to_be_visible()
         expect(self.page.locator("#status progress")).to_have_count(0)
         assert self.page.locator("#status").inner_text() == ""
